@@ -1,0 +1,18 @@
+"""What a user asked for, as stored in `task.json`."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from runner.settings import Settings, Strict
+
+
+class Task(Strict):
+    version: Literal[1] = 1
+    kind: Literal["run", "replay", "desk"] = "run"
+    text: str = ""
+    inputs: tuple[Path, ...] = ()
+    output: Path | None = None
+    open: tuple[str, ...] = ()
+    expect: tuple[str, ...] = ()
+    answer_schema: dict[str, Any] | None = None
+    settings: Settings = Settings()
