@@ -1,0 +1,83 @@
+"""`report.html`: the whole run in one file that needs nothing else."""
+
+import base64
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from runner.runs import wording
+from runner.runs.events import Event, Intent, Outcome
+from runner.runs.log import read_events
+from runner.runs.result import Result
+from runner.runs.screens import stored_screens
+from runner.runs.task import Task
+
+REPORT = "report.html"
+_MOST_PICTURE_BYTES = 18_000_000
+"""In base64 this comes to 24 MB, about the most that mail will carry."""
+
+
+@dataclass
+class Step:
+    intent: Intent
+    before: str | None
+    outcome: Outcome | None = None
+    kind = "step"
+
+
+def write_report(task: Task, result: Result) -> None:
+    templates = Environment(
+        loader=PackageLoader("runner.runs"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(size=wording.size, duration=wording.duration, cost=wording.cost, moment=wording.moment)
+    screens = stored_screens(result.dir)
+    pictures = _pictures_that_fit(result.dir, [path for _, path in screens])
+    answer = result.answer
+    page = templates.get_template(REPORT).generate(
+        task=task,
+        result=result,
+        answer=answer if isinstance(answer, str | None) else json.dumps(answer, ensure_ascii=False, indent=2),
+        timeline=_timeline(result.dir, screens),
+        final=screens[-1][1] if screens else None,
+        pictures=pictures,
+        omitted=len(screens) - len(pictures),
+        encoded=lambda path: base64.b64encode((result.dir / path).read_bytes()).decode(),
+    )
+    with (result.dir / REPORT).open("w", encoding="utf-8", errors="replace") as report:
+        report.writelines(page)
+
+
+def _pictures_that_fit(folder: Path, paths: list[str]) -> dict[str, str]:
+    """An id in the page for each picture. The latest win, as they show how the run ended."""
+    ids: dict[str, str] = {}
+    room = _MOST_PICTURE_BYTES
+    for path in reversed(paths):
+        if (room := room - (folder / path).stat().st_size) < 0:
+            break
+        ids[path] = f"screen-{Path(path).stem}"
+    return ids
+
+
+def _timeline(folder: Path, screens: list[tuple[int, str]]) -> list[Event | Step]:
+    """The events, with each intent joined to its outcome and to the screen that it was aimed at."""
+    latest_after = dict(screens)
+    timeline: list[Event | Step] = []
+    steps: dict[int, Step] = {}
+    actions, screen = 0, None
+    for event in read_events(folder):
+        if isinstance(event, Intent):
+            screen = latest_after.get(actions, screen)
+            actions += 1
+            steps[event.step] = Step(event, screen)
+            timeline.append(steps[event.step])
+        elif isinstance(event, Outcome) and event.step in steps:
+            steps[event.step].outcome = event
+        else:
+            timeline.append(event)
+    return timeline
