@@ -46,7 +46,7 @@ def canonical(host: str) -> str | None:
 
 def is_local(host: str) -> bool:
     address = as_address(host)
-    return address.is_loopback if address else is_within(host, "localhost")
+    return address.is_loopback if address else f".{host}".endswith(".localhost")
 
 
 def is_within(host: str, site: str) -> bool:

@@ -1,4 +1,4 @@
-"""Reading `task.json` and `events.jsonl`, and what the events add up to."""
+"""Reading what a run has stored, and what its events add up to."""
 
 import time
 from collections import Counter
@@ -13,22 +13,27 @@ from runner.errors import BadInput
 from runner.runs.events import Connection, Ended, Event, Intent, Started, Turn
 from runner.runs.result import RefusedHost, Result
 from runner.runs.screens import stored_screens
-from runner.runs.store import TASK
+from runner.runs.store import RESULT, TASK
 from runner.runs.task import Task
+from runner.settings import M
 
 EVENTS = "events.jsonl"
 _MOST_REFUSED_HOSTS = 100
 
 
 def read_task(folder: Path) -> Task:
+    return _read(Task, folder, TASK)
+
+
+def read_stored_result(folder: Path) -> Result:
+    return _read(Result, folder, RESULT)
+
+
+def _read(model: type[M], folder: Path, name: str) -> M:
     try:
-        return Task.model_validate_json((folder / TASK).read_bytes())
+        return model.model_validate_json((folder / name).read_bytes())
     except (OSError, ValidationError) as error:
-        raise damaged(folder) from error
-
-
-def damaged(folder: Path) -> BadInput:
-    return BadInput(f"Run {folder.name} is damaged or from a newer Hotdesk; what it left is in {folder}.")
+        raise BadInput(f"Run {folder.name} is damaged or from a newer Hotdesk; what it left is in {folder}.") from error
 
 
 def read_events(folder: Path) -> Iterator[Event]:

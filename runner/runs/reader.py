@@ -3,11 +3,9 @@
 import shutil
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from runner.errors import BadInput, EnvironmentFault
 from runner.runs.events import Ended
-from runner.runs.log import EVENTS, Totals, damaged, read_task
+from runner.runs.log import EVENTS, Totals, read_stored_result, read_task
 from runner.runs.result import Result
 from runner.runs.run import Run
 from runner.runs.seal import seal
@@ -22,11 +20,9 @@ def read_result(folder: Path) -> Result:
             return _so_far(folder)
         if not (folder / RESULT).exists():
             _finish_for_owner(folder)
-        return Result.model_validate_json((folder / RESULT).read_bytes())
-    except (ValidationError, FileNotFoundError) as error:
-        raise damaged(folder) from error
-    except OSError as error:
-        raise EnvironmentFault(f"Cannot read or finish the run in {folder} ({error.strerror}).") from error
+        return read_stored_result(folder)
+    except (OSError, ValueError) as error:
+        raise EnvironmentFault(f"Cannot read or finish the run in {folder} ({error}).") from error
 
 
 def _so_far(folder: Path) -> Result:
@@ -49,9 +45,13 @@ def _finish_for_owner(folder: Path) -> None:
         run.conclude(run.totals.ended or Ended(time=run.totals.latest, status="error", reason=reason), output=None)
 
 
-def remove_run(folder: Path) -> None:
+def refuse_if_alive(folder: Path) -> None:
     if is_alive(folder.name):
         raise BadInput(f"Run {folder.name} is still running; end it first with `hotdesk stop {folder.name}`.")
+
+
+def remove_run(folder: Path) -> None:
+    refuse_if_alive(folder)
     try:
         if not (folder / RESULT).exists() and (folder / "files").exists():
             # Locked or endlessly nested folders would defeat rmtree.

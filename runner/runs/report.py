@@ -1,7 +1,6 @@
 """`report.html`: the whole run in one file that needs nothing else."""
 
 import base64
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,9 +11,9 @@ from runner.runs.events import Event, Intent, Outcome
 from runner.runs.log import read_events
 from runner.runs.result import Result
 from runner.runs.screens import stored_screens
+from runner.runs.store import REPORT
 from runner.runs.task import Task
 
-REPORT = "report.html"
 _MOST_PICTURE_BYTES = 18_000_000
 """In base64 this comes to 24 MB, about the most that mail will carry."""
 
@@ -38,11 +37,10 @@ def write_report(task: Task, result: Result) -> None:
     templates.filters.update(size=wording.size, duration=wording.duration, cost=wording.cost, moment=wording.moment)
     screens = stored_screens(result.dir)
     pictures = _pictures_that_fit(result.dir, [path for _, path in screens])
-    answer = result.answer
     page = templates.get_template(REPORT).generate(
         task=task,
         result=result,
-        answer=answer if isinstance(answer, str | None) else json.dumps(answer, ensure_ascii=False, indent=2),
+        answer=wording.answer(result.answer),
         timeline=_timeline(result.dir, screens),
         final=screens[-1][1] if screens else None,
         pictures=pictures,

@@ -13,7 +13,7 @@ from runner.runs.deliver import Delivery, check_output, deliver
 from runner.runs.events import Ended, Event, Notice, Started
 from runner.runs.expect import parse_glob, unmatched
 from runner.runs.inputs import Inputs, survey
-from runner.runs.log import EVENTS, Totals
+from runner.runs.log import EVENTS, Totals, read_stored_result
 from runner.runs.result import FileInfo, Result, Status
 from runner.runs.screens import SCREENS, screen_path
 from runner.runs.seal import seal
@@ -93,7 +93,7 @@ class Run:
             if self.totals.ended:
                 return False
             with (self.dir / EVENTS).open("ab") as log:
-                log.write(encode(event.model_dump(mode="json")))
+                log.write(encode(event.model_dump()))
             self.totals.add(event)
             return True
 
@@ -157,7 +157,7 @@ class Run:
 
     def conclude(self, ended: Ended, output: Path | None) -> Result:
         """The work of `finish`, which a reader also does for an owner that was killed."""
-        from runner.runs.report import write_report
+        from runner.runs.report import write_report  # Jinja2 would slow the start of every run.
 
         notes = seal(self.files)
         changes = self._shared.changes()
@@ -178,8 +178,8 @@ class Run:
             write_report(self.task, result)
         except OSError as error:
             result.notes.append(f"The report could not be written ({error.strerror}).")
-        write_json(self.dir / RESULT, result.model_dump(mode="json"))
-        return result
+        write_json(self.dir / RESULT, result.model_dump())
+        return read_stored_result(self.dir)
 
 
 def _new_folder() -> Path:
@@ -192,7 +192,7 @@ def _new_folder() -> Path:
 
 
 def _without_credentials(task: Task) -> dict[str, Any]:
-    stored = task.model_dump(mode="json")
+    stored = task.model_dump()
     for endpoint in (stored["settings"], *stored["settings"]["presets"].values()):
         if url := endpoint["base_url"]:
             scheme, slashes, rest = url.partition("://") if "://" in url else ("", "", url)

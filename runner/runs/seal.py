@@ -26,15 +26,17 @@ def seal(root: Path) -> list[str]:
         renames = -1
         while renames != (renames := done[_RENAMED] + done[_MOVED]):
             done[_FAILED] = 0
-            for entry in walk(root):
-                try:
-                    done[_seal(entry, top)] += 1
-                except OSError:
-                    done[_FAILED] += 1
+            pending: list[tuple[str, ...]] = [()]
+            while pending:
+                for entry in walk(root, pending.pop()):
+                    try:
+                        done[_seal(entry, top, pending)] += 1
+                    except OSError:
+                        done[_FAILED] += 1
     return [f"{what}: {count}." for what, count in done.items() if what and count]
 
 
-def _seal(entry: Entry, top: int) -> str | None:
+def _seal(entry: Entry, top: int, pending: list[tuple[str, ...]]) -> str | None:
     if entry.is_folder:
         with enter(entry.folder, entry.name) as folder:
             _make_plain(folder, FOLDER_MODE)
@@ -46,7 +48,9 @@ def _seal(entry: Entry, top: int) -> str | None:
         return _DROPPED
     too_deep = entry.is_folder and len(entry.parts) == MAX_DEPTH
     if too_deep or len(os.fsencode("/".join(entry.parts))) > _LONGEST_PATH:
-        _move(entry, top)
+        name = _move(entry, top)
+        if entry.is_folder:
+            pending.append((name,))
         return _MOVED
     if safe_name(entry.name) != entry.name:
         entry.name = _move(entry, entry.folder)

@@ -1,6 +1,5 @@
 """The folder that a run shares with its container: what went in, and what is new in it."""
 
-import json
 import os
 import threading
 import time
@@ -13,7 +12,7 @@ from runner.runs import leftovers
 from runner.runs.inputs import MB, Inputs, Item
 from runner.runs.names import free_name, safe_name
 from runner.runs.result import FileInfo
-from runner.runs.store import write_json
+from runner.runs.store import read_json, write_json
 from runner.runs.tree import FOLDER_MODE, MAX_DEPTH, digest, enter, new_file, open_file, open_folder, walk
 from runner.settings import Settings
 
@@ -59,7 +58,7 @@ class SharedFolder:
         self._digests: dict[Stamp, str] = {}
         self._busy = threading.Lock()
         with suppress(FileNotFoundError):
-            self._inputs = json.loads(self._manifest.read_bytes())["sha256"]
+            self._inputs = read_json(self._manifest)["sha256"]
 
     def create(self) -> None:
         self.path.mkdir(FOLDER_MODE)

@@ -12,6 +12,7 @@ from runner.home import home
 
 TASK = "task.json"
 RESULT = "result.json"
+REPORT = "report.html"
 LOCK = "lock"
 
 
@@ -62,9 +63,22 @@ def find_run(name: str) -> Path:
     return runs_folder() / matches[0]
 
 
+def ended_before(timestamp: float) -> list[Path]:
+    """Folders with no owner and no change since then, including any whose owner was killed while making it."""
+    folders = runs_folder().glob("*/")
+    return sorted(each for each in folders if each.stat().st_mtime < timestamp and not is_alive(each.name))
+
+
+def read_json(path: str | Path) -> dict[str, Any]:
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (as above)
+        value: dict[str, Any] = json.loads(file.read())
+    return value
+
+
 def encode(value: Any, indent: int | None = None) -> bytes:
-    """A line of JSON. Half a surrogate pair, which models do send, becomes `?` where strict encoders would fail."""
-    return json.dumps(value, ensure_ascii=False, indent=indent).encode(errors="replace") + b"\n"
+    """JSON that any reader takes, whatever a model sent: half a surrogate pair becomes `?`, and NaN becomes null."""
+    finite = json.loads(json.dumps(value, default=str), parse_constant=lambda _: None)
+    return json.dumps(finite, ensure_ascii=False, indent=indent).encode(errors="replace") + b"\n"
 
 
 def write_json(path: Path, value: Any) -> None:

@@ -42,10 +42,10 @@ class Entry:
         return stat.S_ISDIR(self.stat.st_mode)
 
 
-def walk(root: Path) -> Iterator[Entry]:
+def walk(root: Path, below: tuple[str, ...] = ()) -> Iterator[Entry]:
     """All that is under `root` down to MAX_DEPTH, a folder before its contents. Whoever renames one sets its `name`."""
-    with open_folder(root) as folder:
-        yield from _walk(folder, ())
+    with open_folder(root, below) as folder:
+        yield from _walk(folder, below)
 
 
 def _walk(folder: int, parents: tuple[str, ...]) -> Iterator[Entry]:

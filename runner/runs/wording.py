@@ -1,6 +1,8 @@
-"""How sizes, times and costs read, in the terminal and in the report alike."""
+"""How sizes, times, costs and answers read, in the terminal and in the report alike."""
 
+import json
 import time
+from typing import Any
 
 
 def size(count: float) -> str:
@@ -22,6 +24,12 @@ def cost(usd: float | None) -> str:
     if usd is None:
         return "unknown"
     return f"${usd:.4f}" if 0 < usd < 0.1 else f"${usd:.2f}"
+
+
+def answer(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False, indent=2)
 
 
 def moment(timestamp: float) -> str:
