@@ -11,6 +11,8 @@ from runner.models.model import Model
 from runner.models.wires.anthropic import Anthropic
 from runner.models.wires.base import Wire
 from runner.models.wires.chat import Chat
+from runner.models.wires.gemini import Gemini
+from runner.models.wires.openai import OpenAI
 from runner.settings import Preset, suggestion
 
 
@@ -27,9 +29,9 @@ VENDORS = {
     "anthropic": Vendor(
         Anthropic, "https://api.anthropic.com", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY", "claude-sonnet-5-6"
     ),
-    "openai": Vendor(Chat, "https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY", "gpt-6.2-sol"),
+    "openai": Vendor(OpenAI, "https://api.openai.com/v1", "OPENAI_BASE_URL", "OPENAI_API_KEY", "gpt-6.2-sol"),
     "gemini": Vendor(
-        Chat,
+        Gemini,
         "https://generativelanguage.googleapis.com",
         "GOOGLE_GEMINI_BASE_URL",
         "GEMINI_API_KEY",

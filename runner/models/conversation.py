@@ -8,7 +8,7 @@ from typing import Self
 
 from runner.errors import ActionFailed, ModelFault
 from runner.models import prices, sight
-from runner.models.faults import HistoryRefused, ImagesRefused, TooLarge
+from runner.models.faults import HistoryRefused, ImagesRefused, TooLarge, TooManyPictures
 from runner.models.history import History
 from runner.models.prompt import Prompt, compose, without_pictures
 from runner.models.transport import Transport
@@ -55,7 +55,7 @@ class Conversation:
                 if not continues:
                     raise
                 if isinstance(refusal, TooLarge):
-                    self._history.lower_limits()
+                    self._history.lower_limit(prompt, pictures=isinstance(refusal, TooManyPictures))
                 self._history_usable = False
                 self._notify(f"{self._endpoint.label} refused the history; going on from a summary.")
             else:
@@ -75,7 +75,8 @@ class Conversation:
         raise ActionFailed(f"{self._endpoint.label} cannot see images; name the control by its ref or its exact label.")
 
     def _can_continue(self, prompt: Prompt) -> bool:
-        return self._history_usable and self._history.has_room_for(prompt) and self._wire.can_tell(prompt)
+        history = self._history
+        return self._history_usable and history.has_room_for(prompt) and self._wire.can_tell(prompt, history.said)
 
     async def _take_turn(self, prompt: Prompt, continues: bool) -> Reply:
         history = self._history

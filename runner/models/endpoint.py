@@ -1,5 +1,6 @@
 """Where a model is served, and what the user has said about it."""
 
+import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -27,3 +28,9 @@ class Endpoint:
     @property
     def self_hosted(self) -> bool:
         return self.provider in ("ollama", "compatible")
+
+    def fit_to_show(self, words: str) -> str:
+        """A server's words as one short clause, without control characters or the key."""
+        if self.key:
+            words = re.sub(rf"(?<![A-Za-z0-9]){re.escape(self.key)}(?![A-Za-z0-9])", "[key]", words)
+        return "".join(filter(str.isprintable, " ".join(words.split())))[:300].rstrip(".") or "no reason given"

@@ -25,13 +25,17 @@ class HistoryRefused(ModelFault):
 
 
 class TooLarge(HistoryRefused):
-    """The request has too many tokens, pictures or bytes."""
+    """The request has too many tokens or bytes."""
+
+
+class TooManyPictures(TooLarge):
+    """The server takes only so many pictures in a request."""
 
 
 # Providers agree on no codes for these, and some report them with status 500.
 NO_CREDIT = re.compile(
     r"insufficient_quota|enforced_spend_limit_reached|credit.balance|billing_error|specified (workspace )?API usage"
-    r"|\w+PerDay\w*",
+    r"|PerDay",
     re.I,
 )
 BAD_KEY = re.compile(r"API_KEY_INVALID|invalid_api_key")
@@ -42,17 +46,16 @@ NO_IMAGES = re.compile(
     re.I,
 )
 TOO_LARGE = re.compile(
-    r"context[ _](length|size|window)|prompt is too long|maximum model length|at most \d+ image|too many images"
+    r"context[ _](length|size|window)|prompt is too long|maximum model length"
     r"|exceeds the maximum number of tokens|payload size exceeds",
     re.I,
 )
+TOO_MANY_PICTURES = re.compile(r"at most \d+ image|too many images|maximum number of images", re.I)
 STALE_THINKING = re.compile(r"bound to a different conversation|thought.?signature|invalid_encrypted_content", re.I)
 
 
 def diagnose(endpoint: Endpoint, status: int, body: str) -> ModelFault:
-    if endpoint.key:
-        body = body.replace(endpoint.key, "[key]") if len(endpoint.key) >= 8 else body
-    host, said = endpoint.host, f"HTTP {status}: {_message(body)}"
+    host, said = endpoint.host, f"HTTP {status}: {endpoint.fit_to_show(_message(body))}"
     if status == 402 or NO_CREDIT.search(body):
         return AccountFault(f"The account at {host} is out of credit or quota ({said}); top it up or raise its limit.")
     if status == 401 or BAD_KEY.search(body) or (status == 403 and "moderation" not in body):
@@ -61,6 +64,8 @@ def diagnose(endpoint: Endpoint, status: int, body: str) -> ModelFault:
         return AccountFault(f"{host} refused the key ({said}); check {endpoint.key_variable}.")
     if NO_IMAGES.search(body):
         return ImagesRefused(f"{endpoint.label} does not take images ({said}); choose a vision model.")
+    if TOO_MANY_PICTURES.search(body):
+        return TooManyPictures(f"{host} takes too few images for even one turn ({said}); raise its limit.")
     if status == 413 or (status != 429 and TOO_LARGE.search(body)):
         return TooLarge(f"Even one turn is too large for {endpoint.label} ({said}); give it a larger context.")
     if status in (408, 409, 429) or status >= 500:
@@ -80,5 +85,4 @@ def _message(body: str) -> str:
     for key in ("error", "message"):
         if isinstance(found, dict):
             found = found.get(key) or found
-    line = "".join(filter(str.isprintable, " ".join(str(found).split())))
-    return line[:300].rstrip(".") or "no reason given"
+    return str(found)

@@ -6,7 +6,7 @@ edited, so thinking signatures and prompt caches stay valid on every vendor.
 
 import json
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from runner.models.prompt import Part, Prompt, parts_of
@@ -48,9 +48,12 @@ class History:
         load, limit = self._load + self._weigh(prompt.everything), self._limit
         return load.tokens <= limit.tokens and load.pictures <= limit.pictures and load.size <= limit.size
 
-    def lower_limits(self) -> None:
-        """The server refused more than is held now, so its real limits are about here."""
-        self._limit = Load(self._load.tokens, max(self._load.pictures, 1), MAX_BYTES)
+    def lower_limit(self, refused: Prompt, *, pictures: bool) -> None:
+        """The server had no room for this prompt, so its real limit is below the one assumed."""
+        if pictures:
+            self._limit = replace(self._limit, pictures=max(self._load.pictures, 1))
+        else:
+            self._limit = replace(self._limit, tokens=int((self._load + self._weigh(refused.everything)).tokens * 0.8))
 
     def summarise(self, recap: str, prompt: Prompt) -> Prompt:
         """A first message that stands for all the history and for `prompt`."""

@@ -41,8 +41,8 @@ def compose(answers: list[Answer], text: str, screen: bytes | None, earlier_scre
     for answer in reversed(answers):
         images = answer.images[-room:] if room else []
         room -= len(images)
-        words = _encodable(answer.text).strip() and _encodable(answer.text)
-        words = words or ("Not run." if answer.skipped else "Failed." if answer.failed else "OK")
+        outcome = "Not run." if answer.skipped else "Failed." if answer.failed else "OK"
+        words = _encodable(answer.text) if answer.text.strip() else outcome
         if len(images) < len(answer.images):
             words += f"\n(Pictures left out: a turn shows only its last {MAX_PICTURES}.)"
         kept.insert(0, replace(answer, text=words, images=images))

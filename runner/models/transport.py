@@ -66,7 +66,7 @@ class Transport:
             )
         except (httpx2.RequestError, httpx2.InvalidURL) as error:
             trouble = "dropped the request" if self._reached else "cannot be reached"
-            cause = str(error).rstrip(".") or type(error).__name__
+            cause = self._endpoint.fit_to_show(str(error) or type(error).__name__)
             raise Transient(f"{self._endpoint.host} {trouble} ({cause})") from None
 
     async def _trace(self, event: str, _: Json) -> None:

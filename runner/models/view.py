@@ -13,6 +13,10 @@ class ImageLimit:
     long_edge: int = 1920
     patches: int = 2691
     """That of 1920x1080, above which vendors report worse aim."""
+    short_edge: int = 1920
+
+    def allows(self, size: tuple[int, int]) -> bool:
+        return max(size) <= self.long_edge and min(size) <= self.short_edge and patches(size) <= self.patches
 
 
 def patches(size: tuple[int, int]) -> int:
@@ -22,7 +26,7 @@ def patches(size: tuple[int, int]) -> int:
 
 def fit(screen: tuple[int, int], limit: ImageLimit, coordinates: str) -> View:
     sizes = ((width, round(width * screen[1] / screen[0])) for width in range(screen[0], 0, -1))
-    width, height = next(size for size in sizes if max(size) <= limit.long_edge and patches(size) <= limit.patches)
+    width, height = next(filter(limit.allows, sizes))
     if coordinates == "pixels28":
         width, height = round(width / PATCH) * PATCH, round(height / PATCH) * PATCH
     return View((width, height), (1000, 1000) if coordinates == "thousandths" else (width, height))

@@ -21,10 +21,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from tests.support.vendor_anthropic import Anthropic
 from tests.support.vendor_chat import Compatible, OpenRouter
 from tests.support.vendor_dialect import KEY, CutShort, Seen
+from tests.support.vendor_gemini import Gemini
+from tests.support.vendor_openai import OpenAI
 
 __all__ = ["KEY", "WIRES", "CutShort", "Fault", "Vendor"]
 
-WIRES = {"anthropic": Anthropic, "compatible": Compatible, "openrouter": OpenRouter}
+WIRES = {"anthropic": Anthropic, "openai": OpenAI, "gemini": Gemini, "compatible": Compatible, "openrouter": OpenRouter}
 
 
 @dataclass

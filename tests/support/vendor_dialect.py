@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 from math import ceil
 
 KEY = "test-key-5f3a9c1e7b"
+WHEEL = 120
 
 
 class CutShort(list):

@@ -95,7 +95,7 @@ class Anthropic(Wire):
         stop = body.get("stop_reason") or ""
         if stop == "refusal":
             details = body.get("stop_details") or {}
-            raise self.declined(details.get("explanation") or details.get("category") or "no reason given")
+            raise self.declined(details.get("explanation") or details.get("category") or "")
         if stop == "model_context_window_exceeded":
             raise TooLarge(f"Even one turn fills the context of {self.endpoint.label}; choose a larger model.")
         # The API can write an empty text block, but refuses to read one.

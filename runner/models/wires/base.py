@@ -10,7 +10,7 @@ from typing import Any
 from runner.errors import TaskFailed
 from runner.models.endpoint import Endpoint
 from runner.models.prompt import Prompt
-from runner.models.turn import Call, Json, Tool, Usage
+from runner.models.turn import Answer, Call, Json, Tool, Usage
 from runner.models.view import ImageLimit, fit
 
 JPEG = "image/jpeg"
@@ -80,7 +80,7 @@ class Wire(ABC):
     @abstractmethod
     def read(self, body: Json, request: Request) -> Heard: ...
 
-    def can_tell(self, prompt: Prompt) -> bool:
+    def can_tell(self, prompt: Prompt, said: list[Json]) -> bool:
         """False if the format has no way to give these answers."""
         return True
 
@@ -89,13 +89,18 @@ class Wire(ABC):
         return {"role": "assistant", "content": text}
 
     def declined(self, reason: str) -> TaskFailed:
-        return TaskFailed(f"{self.endpoint.label} declined to go on ({' '.join(reason.split())[:300].rstrip('.')}).")
+        return TaskFailed(f"{self.endpoint.label} declined to go on ({self.endpoint.fit_to_show(reason)}).")
 
 
 def version(pattern: str, name: str) -> tuple[int, int]:
     """The version after `pattern` in a model's id. An id without one is taken to be newer than any."""
     found = re.search(pattern + r"(\d{1,2})(?:[.-](\d{1,2}))?(?!\d)", name)
     return (int(found[1]), int(found[2] or 0)) if found else (99, 0)
+
+
+def worded(answer: Answer) -> str:
+    """For a format that has no flag for a failure."""
+    return f"Error: {answer.text}" if answer.failed else answer.text
 
 
 def encoded(picture: bytes) -> str:

@@ -6,7 +6,7 @@ import re
 from runner.models.prompt import Part, Prompt
 from runner.models.turn import Json, Usage
 from runner.models.view import ImageLimit
-from runner.models.wires.base import CUT_SHORT, MALFORMED, Heard, Request, Wire, data_url, tokens
+from runner.models.wires.base import CUT_SHORT, MALFORMED, Heard, Request, Wire, data_url, tokens, worded
 from runner.models.wires.chat_calls import calls_in_text, mend, read_calls
 
 FAMILIES = {
@@ -46,8 +46,7 @@ class Chat(Wire):
         messages: list[Json] = []
         rest: list[Part] = []
         for answer in prompt.answers:
-            text = f"Error: {answer.text}" if answer.failed else answer.text
-            messages.append({"role": "tool", "tool_call_id": answer.call.id, "content": text})
+            messages.append({"role": "tool", "tool_call_id": answer.call.id, "content": worded(answer)})
             if answer.images:  # a tool message may hold only text
                 rest += [f"Pictures from call {answer.call.id}:", *answer.images]
         rest += prompt.parts + prompt.screen_parts
