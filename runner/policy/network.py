@@ -162,14 +162,14 @@ class NetworkPolicy:
 
     def _check(self, host: str, port: int, address: Address) -> None:
         if not (is_public(address) or is_intranet(address)):
-            raise Refused(f"{address} is not a public address")
+            raise Refused("its address is not a public one")
         if is_own(address):
-            raise Refused(f"{address} is the user's own machine")
+            raise Refused("it is the user's own machine")
         # Whoever runs a name's DNS picks its address, so the user must have allowed the address as well as the name.
         needed = dict.fromkeys((host, str(address)))
         missing = [allow_flag(each, port) for each in needed if not self._is_allowed(each, port)]
         if missing and is_intranet(address):
-            raise Refused(f"{address} is a private address", " ".join(missing))
+            raise Refused("its address is a private one", " ".join(missing))
 
 
 def _is_yes(answer: asyncio.Future[bool]) -> bool:
