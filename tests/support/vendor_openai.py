@@ -25,7 +25,7 @@ def native(name, arguments):
 
 
 def as_typed(item):
-    """Evens out two places where the SDK's types differ from the real API."""
+    """Evens out where the SDK differs from the real API. Actions are left out: a script may spoil them on purpose."""
     if item.get("type") == "computer_call":
         return {"pending_safety_checks": []} | {key: value for key, value in item.items() if key != "actions"}
     if item.get("type") == "computer_call_output":
