@@ -50,7 +50,9 @@ TOO_LARGE = re.compile(
     r"|exceeds the maximum number of tokens|payload size exceeds",
     re.I,
 )
-TOO_MANY_PICTURES = re.compile(r"at most \d+ image|too many images|maximum number of images", re.I)
+TOO_MANY_PICTURES = re.compile(
+    r"at most \d+ image|too many images|maximum number of images|multiple image inputs", re.I
+)
 STALE_THINKING = re.compile(r"bound to a different conversation|thought.?signature|invalid_encrypted_content", re.I)
 
 

@@ -29,6 +29,16 @@ async def test_calls_come_back_in_one_vocabulary_and_answers_reach_the_model(wir
     assert last.usage.cache_read_tokens == vendor.usage[0].input
 
 
+async def test_a_follow_up_shows_the_screen_and_keeps_the_history(wire):
+    vendor = Vendor([["Done."], ["Done again."]], wire)
+    async with talking_to(vendor) as talk:
+        await talk.send([], "Add totals", jpeg(1))
+        await talk.send([], "Now a chart", jpeg(2))
+    assert ("Now a chart" in vendor.told(1), vendor.images(1)) == (True, [jpeg(2)])
+    assert "Add totals" not in vendor.told(1)
+    assert "Add totals" in str(vendor.requests[1])
+
+
 async def test_a_failure_its_pictures_and_the_skipped_calls_are_all_told(wire):
     vendor = Vendor([[[DESKTOP, {"actions": []}], CLICK, SHELL], ["Done."]], wire)
     async with talking_to(vendor) as talk:

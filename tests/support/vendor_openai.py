@@ -42,7 +42,7 @@ class OpenAI(Dialect):
         return body["input"]
 
     def is_models(self, item):
-        return item.get("role") == "assistant" or item.get("type") in ("reasoning", *OUTPUTS)
+        return item.get("role") == "assistant" or ("id" in item and item["type"] in ("reasoning", *OUTPUTS))
 
     def system(self, body):
         return body.get("instructions", "")
@@ -70,13 +70,16 @@ class OpenAI(Dialect):
         assert seen.path == "/v1/responses"
         assert seen.headers["authorization"].startswith("Bearer ")
         assert seen.body["store"] is False
+        if {"type": "computer"} in seen.body.get("tools", []):
+            leaves = [leaf for item in seen.messages if "role" in item for leaf in self.leaves(item)]
+            assert sum(isinstance(leaf, Picture) for leaf in leaves) <= 1, "multiple image inputs"
         waiting, reasoned = {}, False
         for index, item in enumerate(seen.messages):
             kind = item.get("type")
             if kind == "reasoning":
                 assert item["encrypted_content"] == seen.digests[index], "reasoning is out of its place"
             if kind in OUTPUTS:
-                assert reasoned, "a call lacks its reasoning item"
+                assert reasoned or "id" not in item, "a call lacks its reasoning item"
                 assert item.get("pending_safety_checks") != [], "an empty list of safety checks was added"
                 waiting[item["call_id"]] = item
             elif kind in OUTPUTS.values():
