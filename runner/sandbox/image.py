@@ -11,7 +11,7 @@ from http import HTTPStatus
 from pathlib import Path
 
 import docker
-from docker.errors import APIError, DockerException, ImageNotFound
+from docker.errors import APIError, DockerException
 
 from runner.errors import BadInput, EnvironmentFault
 from runner.sandbox.bootstrap import ensure_base
@@ -49,7 +49,7 @@ def ensure_image(client: docker.APIClient, progress: Callable[[str], None]) -> s
                     _build_extension(client, extension, stock, tag, progress)
     except (DockerException, OSError) as error:
         raise EnvironmentFault(
-            f"The desktop image could not be built ({error}); check that `docker info` works and the disk has 3 GB free."
+            f"The desktop image could not be built ({error}); check that Docker works and has 3 GB of disk free."
         ) from error
     return tag
 
@@ -76,11 +76,7 @@ def _tag(*contexts: Context) -> str:
 
 
 def _exists(client: docker.APIClient, tag: str) -> bool:
-    try:
-        client.inspect_image(tag)
-    except ImageNotFound:
-        return False
-    return True
+    return bool(client.images(tag, quiet=True))
 
 
 @contextmanager

@@ -6,6 +6,8 @@
   <theme>
     <name>Clearlooks</name>
     <titleLayout>LC</titleLayout>
+    <font place="ActiveWindow"><name>Liberation Sans</name><size>10</size><weight>bold</weight></font>
+    <font place="InactiveWindow"><name>Liberation Sans</name><size>10</size><weight>bold</weight></font>
     <keepBorder>no</keepBorder>
     <animateIconify>no</animateIconify>
   </theme>
