@@ -25,7 +25,8 @@ import uno
 local = uno.getComponentContext()
 resolver = local.ServiceManager.createInstance("com.sun.star.bridge.UnoUrlResolver")
 office = resolver.resolve("uno:pipe,name=hotdesk;urp;StarOffice.ComponentContext")
-assert office.getByName("/singletons/com.sun.star.frame.theDesktop").CurrentComponent.CurrentController.Frame.isActive()'
+desktop = office.getByName("/singletons/com.sun.star.frame.theDesktop")
+assert desktop.CurrentComponent.CurrentController.Frame.isActive()'
 }
 """
 
