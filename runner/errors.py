@@ -1,4 +1,4 @@
-"""The one exception tree. Each message is a sentence for the user that names the cause and, if there is one, the fix."""
+"""The one exception tree. Each message is a sentence for the user that names the cause and any fix."""
 
 
 class HotdeskError(Exception):

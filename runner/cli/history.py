@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from runner.cli.options import json_option
 from runner.cli.terminal import coloured, echo_json, one_line, printable
 from runner.errors import BadInput, EnvironmentFault, HotdeskError
 from runner.runs import store, wording
@@ -18,12 +19,9 @@ _SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _NARROWEST_TASK = 20
 
 
-_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-
-
 @click.command()
 @click.option("-n", "most", type=click.IntRange(0), default=20, show_default=True, help="How many; 0 for all.")
-@_json_option
+@json_option
 def ls(most: int, as_json: bool) -> None:
     """List runs, newest first."""
     ids = store.run_ids()
@@ -77,7 +75,7 @@ def _line(row: dict[str, Any], room: int | None) -> str:
 
 @click.command()
 @click.argument("run")
-@_json_option
+@json_option
 def show(run: str, as_json: bool) -> None:
     """Show what came of a run. RUN is an id, the start of one, or `last`."""
     from runner.cli.views import describe

@@ -48,7 +48,8 @@ class NetworkPolicy:
     ) -> None:
         self._settings = settings = task.settings
         self._allowed = [Allowed.parse(text) for text in settings.allow_host]
-        self._named = set(sites_in("\n".join([task.text, *task.open]), {path.name for path in task.inputs}))
+        words = "\n".join([task.text, *task.open]) if task.is_users_words else ""
+        self._named = set(sites_in(words, {path.name for path in task.inputs}))
         self.mode = settings.network or ("ask" if task.inputs or settings.expose or settings.allow_host else "open")
         self._ask = ask
         self._resolve = resolve

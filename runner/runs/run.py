@@ -40,16 +40,21 @@ class Run:
         self._screens = 0
         self._last_screen: tuple[bytes, str] | None = None
 
-    @classmethod
-    def create(cls, task: Task) -> "Run":
-        """Makes the run's folder and copies the inputs in, or fails and leaves nothing."""
-        output = task.output and task.output.absolute()
-        task = task.model_copy(update={"inputs": tuple(path.absolute() for path in task.inputs), "output": output})
+    @staticmethod
+    def check(task: Task) -> Inputs:
+        """Refuses a task whose files or globs cannot work."""
         for glob in task.expect:
             parse_glob(glob)
-        if output:
-            check_output(output)
-        inputs = survey(task.inputs, task.settings)
+        if task.output:
+            check_output(task.output.absolute())
+        return survey([path.absolute() for path in task.inputs], task.settings)
+
+    @classmethod
+    def create(cls, task: Task, inputs: Inputs | None = None) -> "Run":
+        """Makes the run's folder and copies the inputs in, or fails and leaves nothing. `inputs` is from `check`."""
+        inputs = inputs or cls.check(task)
+        output = task.output and task.output.absolute()
+        task = task.model_copy(update={"inputs": tuple(path.absolute() for path in task.inputs), "output": output})
         try:
             with ExitStack() as undo:
                 folder = _new_folder()

@@ -10,9 +10,12 @@ class Task(Strict):
     version: Literal[1] = 1
     kind: Literal["run", "replay", "desk"] = "run"
     text: str = ""
+    is_users_words: bool = True
+    """False if `text` and `open` came from data or another program, so that a host named in them is not allowed."""
     inputs: tuple[Path, ...] = ()
     output: Path | None = None
     open: tuple[str, ...] = ()
     expect: tuple[str, ...] = ()
     answer_schema: dict[str, Any] | None = None
+    keep: bool = False
     settings: Settings = Settings()

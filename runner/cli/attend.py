@@ -1,0 +1,54 @@
+"""Owning a run from a terminal: progress, signals, what the user types, and the result."""
+
+import asyncio
+import os
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from runner.cli import STOPPED
+from runner.cli.outcome import present
+from runner.cli.progress import Progress, tell
+from runner.desktop.session import Observer, Session
+from runner.runs.result import Result
+
+
+def attend(start: Callable[[Observer], Awaitable[Result]], as_json: bool) -> int:
+    """Returns the exit code."""
+    is_attended = _is_in_foreground()
+
+    def on_start(session: Session) -> None:
+        tell(f"Run {session.run.id}")
+        stop_on_signals(session)
+        if is_attended:
+            asyncio.get_running_loop().add_reader(sys.stdin, _pass_on_line, session)
+
+    async def run() -> Result:
+        # Until there is a run to end in good order, there is nothing to wait for, not even a build.
+        signal.signal(signal.SIGINT, lambda *_: os._exit(STOPPED))
+        return await start(Observer(Progress(), tell, on_start, is_attended))
+
+    return present(asyncio.run(run()), as_json)
+
+
+def stop_on_signals(session: Session) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        # Under nohup, a closed terminal is no reason to stop.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            asyncio.get_running_loop().add_signal_handler(number, session.stop)
+
+
+def _is_in_foreground() -> bool:
+    with suppress(OSError, AttributeError):
+        return sys.stderr.isatty() and os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
+    return False
+
+
+def _pass_on_line(session: Session) -> None:
+    line = os.read(sys.stdin.fileno(), 2**16).decode(errors="replace")
+    if not line:
+        asyncio.get_running_loop().remove_reader(sys.stdin)
+        session.steering.leave()
+    elif line.strip():
+        session.steering.say(line.strip())

@@ -1,0 +1,135 @@
+"""The keyboard's actions."""
+
+import asyncio
+import re
+
+from runner.desktop.actions import HoldKey, Key, Type
+from runner.desktop.approach import Hit, approach, control_of
+from runner.desktop.keys import parse_chord
+from runner.desktop.pointing import holding, press
+from runner.desktop.step import Step, Workspace
+from runner.desktop.tree import mention, quoted
+from runner.errors import ActionFailed
+from runner.wire.shapes import Node
+
+_SECONDS_PER_KEY = 0.02
+"""Far more than any application needs, which is what a bound should be."""
+_TAKES_NO_TEXT = ("page", "link", "button", "checkbox", "radio", "tab")
+_MOST_CELLS_ECHOED = 60
+
+
+async def key(step: Step, action: Key) -> str:
+    await press_keys(step, action.text, action.repeat)
+    return f"Pressed {action.text}{f' {action.repeat} times' if action.repeat > 1 else ''}."
+
+
+async def press_keys(step: Step, chord: str, repeat: int = 1) -> None:
+    await _commit_on_focus(step, f"press {chord}")
+    await step.act("keyboard.press", keys=parse_chord(chord), repeat=repeat)
+
+
+async def hold_key(step: Step, action: HoldKey) -> str:
+    await _commit_on_focus(step, f"{action.action.replace('_', ' ')} {action.text}")
+    if action.action == "hold_key":
+        async with holding(step, action.text):
+            await asyncio.sleep(action.duration)
+        await step.settle()
+        return f"Held {action.text} for {action.duration:g} s."
+    await step.act(f"keyboard.{action.action.removeprefix('key_')}", keys=parse_chord(action.text))
+    return f"{action.text} is {action.action.removeprefix('key_')}."
+
+
+async def type_text(step: Step, action: Type) -> str:
+    space, text = step.space, action.text
+    if action.is_aimed:
+        hit = await approach(step, action.coordinate, action.target, action.ref)
+        if hit.node and hit.node.role in _TAKES_NO_TEXT and "editable" not in hit.node.states:
+            raise ActionFailed(f"{hit.words} takes no text; nothing was pressed or typed.")
+        await press(step, hit, verb="type into")
+        await space.observe()
+    focus, front = space.now.focus, space.front
+    if focus and focus.role in _TAKES_NO_TEXT and "editable" not in focus.states and text[:1].strip():
+        raise ActionFailed(
+            f"The focus is on {mention(focus)} in {quoted(front.title)}, which takes no text; nothing was typed. "
+            "Give `type` a target, or use `key` for shortcuts."
+        )
+    await send_text(step, text)
+    step.subject = focus
+    await space.observe()
+    if focus and focus.role == "cell" and space.document_app == "calc":
+        return await _cells_read_back(space, focus, text)
+    return await _read_back(space, focus, text)
+
+
+async def send_text(step: Step, text: str) -> None:
+    await _commit_on_focus(step, f"type {quoted(text, 60)}")
+    allowance = len(text) * _SECONDS_PER_KEY
+    await step.guest.do("keyboard.type", text=text, extra_seconds=allowance)
+    await step.settle(animation=1.5 + allowance, limit=10 + allowance)
+
+
+async def value_of(space: Workspace, node: Node) -> str | None:
+    return await space.guest.maybe(str, "structure.value", node_id=node.id) if node.id else None
+
+
+def says_the_same(held: str, typed: str) -> bool:
+    """A field may add its own spaces and marks, as to a telephone number, or change the case."""
+    return typed in held or bool(_bare(typed)) and _bare(typed) in _bare(held)  # noqa: RUF021
+
+
+def is_editing_cell(space: Workspace) -> bool:
+    """Text that is still being typed into a cell is in no document yet."""
+    return space.document_app == "calc" and space.now.focus is not None and space.now.focus.role == "paragraph"
+
+
+async def commit_cell(step: Step) -> None:
+    if is_editing_cell(step.space):
+        await step.act("keyboard.press", keys=["Return"])
+
+
+async def _commit_on_focus(step: Step, summary: str) -> None:
+    focus = step.space.now.focus
+    control = None if step.is_recorded or not focus or not focus.id else await control_of(step, Hit((0, 0), [], focus))
+    await step.commit(summary, control=control)
+
+
+async def _read_back(space: Workspace, before: Node | None, text: str) -> str:
+    tail, after = re.split(r"[\t\n]", text)[-1], space.now.focus
+    node = after if tail and tail != text else before
+    held = await value_of(space, node) if node and (after or not tail) else None
+    if node is None or held is None or (not held and not tail):
+        return "Typed." if not tail else "Typed; what it went into cannot be read back."
+    shown = (
+        f"{len(held)} hidden characters"
+        if node.role == "password"
+        else quoted(held if len(held) <= 300 else "…" + held[-299:], 300)
+    )
+    name = mention(node) if node.role != "paragraph" else "the paragraph"
+    # A field that passes the focus on by itself, as for a code or a date, holds only a part.
+    is_whole = tail and after and after.id == node.id and "editable" in node.states
+    if is_whole and not (len(held) >= len(tail) if node.role == "password" else says_the_same(held, tail)):
+        raise ActionFailed(f"Typed, but {name} holds {shown}, which is not what was typed.")
+    return f"Typed; {name} now holds {shown}."
+
+
+async def _cells_read_back(space: Workspace, first: Node, text: str) -> str:
+    *lines, tail = text.split("\n")
+    *entered, unfinished = tail.split("\t")
+    rows = [line.split("\t") for line in lines] + ([entered] if entered else [])
+    report = "Typed."
+    if rows and (corner := re.fullmatch(r"([A-Z]+)(\d+)", first.name)):
+        values = await space.guest.get(
+            list[list[str]],
+            "office.cell_values",
+            reference=first.name,
+            size=[max(map(len, rows)), min(len(rows), _MOST_CELLS_ECHOED)],
+        )
+        shown = [f"{int(corner[2]) + index} | {' | '.join(row)}" for index, row in enumerate(values)]
+        report = "\n".join([f"Typed; from {first.name} on, the cells hold:", *shown])
+        if rows[0][0] and not rows[0][0].startswith("=") and not any(any(row[:1]) for row in values[:1]):
+            raise ActionFailed(f"{first.name} is still empty. {report}")
+    return report + (" The last cell is still being edited; Return enters it." if unfinished else "")
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"[\s()./-]", "", text).casefold()

@@ -1,0 +1,161 @@
+"""The pointer's actions."""
+
+import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from runner.desktop.actions import Click, Drag, Hover, Locate, MouseButton, Scroll
+from runner.desktop.approach import Hit, approach, control_of
+from runner.desktop.keys import parse_chord
+from runner.desktop.locate import Found, NotFound, find_node, locate
+from runner.desktop.sight import Sighting
+from runner.desktop.step import Step
+from runner.desktop.targets import menu_path
+from runner.desktop.tree import mention, quoted
+from runner.errors import ActionFailed
+from runner.wire.shapes import Point, centre
+
+LEFT = 1
+_CLICKS = {
+    "left_click": (LEFT, 1),
+    "middle_click": (2, 1),
+    "right_click": (3, 1),
+    "double_click": (LEFT, 2),
+    "triple_click": (LEFT, 3),
+    "back_click": (8, 1),
+    "forward_click": (9, 1),
+}
+_WHEEL = {"up": 4, "down": 5, "left": 6, "right": 7}
+_TOOLTIP_SECONDS = 0.6
+"""Tooltips and submenus open on a timer, of which nothing shows until it fires."""
+_DRAG_THRESHOLD = 12
+_DRAG_PAUSE = {"quiet": 0.03, "limit": 1.0}
+
+
+async def click(step: Step, action: Click) -> str:
+    target = action.target and not action.coordinate and await _through_menus(step, action.target)
+    hit = await approach(step, action.coordinate, target or action.target, action.ref)
+    verb = action.action.removeprefix("left_").replace("_", "-")
+    async with holding(step, action.text):
+        await press(step, hit, *_CLICKS[action.action], verb=verb)
+    return f"{verb.capitalize()}ed {hit.words}."
+
+
+async def press(step: Step, hit: Hit, button: int = LEFT, count: int = 1, verb: str = "click") -> None:
+    await step.commit(f"{verb} {hit.words}", hit.point, await control_of(step, hit))
+    step.subject = hit.node
+    await step.act("pointer.click", button=button, count=count)
+
+
+async def hover(step: Step, action: Hover) -> str:
+    target = action.target and await _through_menus(step, action.target)
+    hit = await approach(step, action.coordinate, target, action.ref, to_press=False)
+    await step.commit(f"hover over {hit.words}", hit.point, await control_of(step, hit))
+    await step.settle(quiet=_TOOLTIP_SECONDS if not step.space.is_dragging else 0.04, animation=_TOOLTIP_SECONDS)
+    tip = hit.node and hit.node.id and await step.guest.get(str, "structure.tooltip", node_id=hit.node.id)
+    return f"Hovering over {hit.words}." + (f" Its tooltip: {quoted(tip, 300)}" if tip else "")
+
+
+async def mouse_button(step: Step, action: MouseButton) -> str:
+    is_down = action.action == "left_mouse_down"
+    hit = await approach(step, action.coordinate, action.target, action.ref, to_press=is_down)
+    await step.commit(f"{'press' if is_down else 'release'} on {hit.words}", hit.point, await control_of(step, hit))
+    step.space.is_dragging = is_down
+    await step.act("pointer.hold", button=LEFT, down=is_down)
+    return f"{'Pressed' if is_down else 'Released'} on {hit.words}."
+
+
+async def drag(step: Step, action: Drag) -> str:
+    path = [(int(x), int(y)) for x, y in action.path or filter(None, [action.coordinate])]
+    end = None if path else await locate(step.space, action.target, action.ref)
+    # Both ends are found first, so that an end that is not there fails with nothing held.
+    start = await approach(
+        step, path.pop(0) if action.path else action.start_coordinate, action.start_target, action.start_ref
+    )
+    await step.commit(f"drag {start.words}", start.point, await control_of(step, start))
+    async with holding(step, action.text):
+        await step.guest.do("pointer.hold", button=LEFT, down=True)
+        try:
+            path = path or [await _point_of(step, end)] if end else path
+            await _pull(step, start.point, path)
+        finally:
+            await step.guest.do("pointer.hold", button=LEFT, down=False)
+        await step.settle()
+    goal = mention(end.node) if isinstance(end, Found) else step.space.frame.to_caller(path[-1])
+    return f"Dragged {start.words} to {goal}."
+
+
+async def scroll(step: Step, action: Scroll) -> str:
+    coordinate = action.coordinate if action.is_aimed else centre(step.space.front.box)
+    hit = await approach(step, coordinate, action.target, action.ref, to_press=False)
+    await step.commit(f"scroll {action.scroll_direction}", hit.point)
+    async with holding(step, action.text):
+        await step.act("pointer.click", button=_WHEEL[action.scroll_direction], count=action.scroll_amount)
+    return f"Scrolled {action.scroll_direction}."
+
+
+async def point_at(step: Step, action: Locate) -> str:
+    found = await locate(step.space, action.target)
+    point = step.space.frame.to_caller(await _point_of(step, found))
+    return f"{point} {mention(found.node) if isinstance(found, Found) else 'by sight'}"
+
+
+@asynccontextmanager
+async def holding(step: Step, modifiers: str | None) -> AsyncIterator[None]:
+    keys = parse_chord(modifiers) if modifiers else []
+    if keys:
+        await step.guest.do("keyboard.down", keys=keys)
+    try:
+        yield
+    finally:
+        if keys:
+            await step.guest.do("keyboard.up", keys=keys)
+
+
+async def _point_of(step: Step, found: Found | Sighting) -> Point:
+    if isinstance(found, Found):
+        return await step.guest.aim(found.part, found.words)
+    return centre(found.box)
+
+
+async def _pull(step: Step, start: Point, path: list[Point]) -> None:
+    """A toolkit starts a drag only after some movement, and a drop target must see the pointer move over it."""
+    distance = math.dist(start, path[0]) or 1
+    share = min(1.0, _DRAG_THRESHOLD / distance)
+    first = (round(start[0] + (path[0][0] - start[0]) * share), round(start[1] + (path[0][1] - start[1]) * share))
+    await step.guest.do("pointer.move", point=first, seconds=0.05)
+    await step.guest.settle(**_DRAG_PAUSE)
+    for point in path:
+        await step.guest.do("pointer.move", point=point, seconds=0.15 / len(path))
+    await step.guest.settle(**_DRAG_PAUSE)
+    await step.guest.do("pointer.move", point=path[-1])
+    await step.guest.settle(**_DRAG_PAUSE)
+
+
+async def _through_menus(step: Step, target: str) -> str:
+    """Opens the menus of `File > Export > PDF`, and returns the last name."""
+    *menus, last = menu_path(target)
+    if menus:
+        with suppress(ActionFailed):
+            await find_node(step.space, target)
+            return target
+    for name, following in zip(menus, [*menus[1:], last], strict=False):
+        hit = await approach(step, None, name, None)
+        # On a page, hovering comes first, since a click may follow a link.
+        if step.space.front.app == "firefox" and any(node.role == "page" for node in hit.chain):
+            await step.settle(quiet=0.1)
+            if await _is_there(step, following):
+                continue
+        if not hit.node or "expanded" not in hit.node.states:
+            await press(step, Hit(hit.point, hit.chain, hit.node, target))
+        if not await _is_there(step, following):
+            await step.settle(quiet=_TOOLTIP_SECONDS)
+    return last
+
+
+async def _is_there(step: Step, name: str) -> bool:
+    try:
+        await find_node(step.space, name)
+    except NotFound:
+        return False
+    return True

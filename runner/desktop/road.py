@@ -1,0 +1,297 @@
+"""The one road that every action takes, whoever asks for it:
+
+resolve the target, hover and verify, record the intent, act, settle, check the expectation, record the outcome.
+"""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from runner.desktop import account, actions, forms, keying, opening, pointing, reading
+from runner.desktop.actions import Action, parse_action
+from runner.desktop.approach import SHOWN
+from runner.desktop.expect import AFTER_ACTION_SECONDS, State, await_expectation
+from runner.desktop.frame import Frame
+from runner.desktop.guest import Guest
+from runner.desktop.step import Step, Workspace
+from runner.desktop.tree import quoted
+from runner.errors import ActionFailed, DesktopDied, TaskFailed
+from runner.policy.network import NetworkPolicy
+from runner.policy.steering import Steering
+from runner.runs.events import Outcome
+from runner.runs.run import Run
+from runner.sandbox.sandbox import Sandbox
+from runner.wire.shapes import Situation
+from runner.wire.waiting import until
+
+WAIT_FOR_SECONDS = 10.0
+_MOST_RECORDED = 2000
+_STALLED_LOOKS = 100
+"""A download that brings nothing for ten seconds is given up."""
+
+
+async def _announce_wait(step: Step, action: actions.WaitFor) -> str:
+    await step.commit("wait for " + ", ".join(f"{name} {quoted(what)}" for name, what in action.conditions.items()))
+    return ""
+
+
+_HANDLERS: dict[type[Action], Callable[[Step, Any], Awaitable[str]]] = {
+    actions.Click: pointing.click,
+    actions.Hover: pointing.hover,
+    actions.MouseButton: pointing.mouse_button,
+    actions.Drag: pointing.drag,
+    actions.Scroll: pointing.scroll,
+    actions.Locate: pointing.point_at,
+    actions.Type: keying.type_text,
+    actions.Key: keying.key,
+    actions.HoldKey: keying.hold_key,
+    actions.Fill: forms.fill,
+    actions.Select: forms.select,
+    actions.Open: opening.open_target,
+    actions.FocusWindow: opening.focus_window,
+    actions.WriteCells: opening.write_cells,
+    actions.SaveAs: opening.save_as,
+    actions.Shell: opening.shell,
+    actions.Read: reading.read,
+    actions.Snapshot: reading.snapshot,
+    actions.Wait: reading.wait,
+    actions.Zoom: reading.zoom,
+    actions.Look: reading.look,
+    actions.WaitFor: _announce_wait,
+}
+
+
+@dataclass(frozen=True)
+class StepResult:
+    ok: bool
+    text: str
+    expectation: State | None = None
+    picture: bytes | None = None
+    """What `screenshot` or `zoom` took."""
+    changed: bool = False
+    is_input: bool = False
+    error: ActionFailed | None = None
+
+
+@dataclass(frozen=True)
+class Account:
+    """What came of all steps since the last one of these."""
+
+    text: str
+    picture: bytes
+    written: list[str] = field(default_factory=list)
+
+
+class Road:
+    def __init__(self, space: Workspace, network: NetworkPolicy, steering: Steering) -> None:
+        self.space = space
+        self.steering = steering
+        self.network = network
+        self.unmet: str | None = None
+        """The last expectation, if it was unmet."""
+        self.screen = b""
+        self.screen_path = ""
+        self._steps = 0
+        self._known = self._accounted = space.now
+        self._surprise: str | None = None
+        self._has_acted = self._has_changed = self._is_restless = False
+        self._is_fresh = False
+        self._files: dict[str, str] = {}
+
+    @classmethod
+    def on(cls, run: Run, sandbox: Sandbox, network: NetworkPolicy, steering: Steering) -> "Road":
+        frame = Frame.plain(run.task.settings.screen_size)
+        return cls(Workspace(run, sandbox, Guest(sandbox.desktop), frame), network, steering)
+
+    async def open_all(self, targets: Sequence[str]) -> str:
+        """What `--open` does, before anyone else has the desktop."""
+        await self._look()
+        texts, has_page = [], False
+        for target in targets:
+            result = await self._take_step(
+                actions.Open(target=_as_shared(target, self.space.run), new_tab=has_page), False
+            )
+            if not result.ok:
+                raise TaskFailed(" ".join([f"--open {target}: {result.text}", *self.network.take_refusals()]))
+            has_page = has_page or bool(self.space.now.address)
+            texts.append(result.text)
+        return "\n".join(texts)
+
+    async def finish_up(self) -> list[str]:
+        """Waits for downloads that are still coming in, and returns the titles of the documents that are unsaved."""
+        space, sizes = self.space, [(-1, 0)]
+
+        async def has_stalled_or_ended() -> bool:
+            if not await asyncio.to_thread(space.run.unfinished_downloads):
+                return True
+            sizes.append(await asyncio.to_thread(space.run.measure))
+            return len(sizes) > _STALLED_LOOKS and sizes[-1] == sizes[-_STALLED_LOOKS]
+
+        await until(has_stalled_or_ended, space.settings.timeout, every=0.1)
+        await self._look()
+        self._is_fresh = False
+        unsaved = await space.guest.get(list[str], "desktop.unsaved")
+        if keying.is_editing_cell(space) and (title := space.front.title.rpartition(" — ")[0]) not in unsaved:
+            unsaved.append(title)
+        return unsaved
+
+    async def take(self, batch: Sequence[object], *, by_picture: bool = False) -> list[StepResult]:
+        """Runs actions until one fails. `by_picture` says that their coordinates come from the last account's."""
+        results: list[StepResult] = []
+        for given in batch:
+            if self.steering.has_spoken:
+                return [*results, StepResult(False, "Not done, because the user has said something.")]
+            results.append(await self._take_step(given, by_picture))
+            if not results[-1].ok:
+                break
+        return results
+
+    async def account(self) -> Account:
+        space = self.space
+        if not self._is_fresh:
+            await self._look()
+        await space.guest.do("screen.mark", name=SHOWN)
+        files, downloading = await asyncio.to_thread(lambda: (space.run.changes(), space.run.unfinished_downloads()))
+        written = [file.path for file in files if self._files.get(file.path) != file.sha256]
+        lines = account.window_changes(self._accounted, space.now)
+        if space.now.prompt and _dialog_of(space.now) != _dialog_of(self._accounted):
+            lines.append(f"Message box: {quoted(await self._prompt_text(), 500)}")
+        lines += account.happenings(space.news) + account.file_changes(written, downloading)
+        lines += self.network.take_refusals()
+        if self._is_restless:
+            lines.append(account.RESTLESS)
+        if self._has_acted and not lines and not self._has_changed:
+            lines.append(account.NOTHING)
+        is_scaled = space.frame.image != space.frame.screen
+        picture = await space.guest.picture(space.frame.image) if is_scaled else self.screen
+
+        self._files = {file.path: file.sha256 for file in files}
+        self._known = self._accounted = space.now
+        self._has_acted = self._has_changed = self._is_restless = self._is_fresh = False
+        self._surprise = None
+        space.news.clear()
+        return Account("\n".join(lines), picture, written)
+
+    async def _take_step(self, given: object, by_picture: bool) -> StepResult:
+        space, began = self.space, time.monotonic()
+        self._steps += 1
+        step = Step(space, self._steps, Action(action="invalid"), aims_by_picture=by_picture and not self._has_acted)
+        if not self._is_fresh:
+            await space.observe()
+            self._note_surprise(was_expected=False, was_asked_for=False)
+        text, state, error, before = "", None, None, self.screen
+        try:
+            step.action = action = parse_action(given).scaled(space.frame.to_screen)
+            self._admit(action)
+            # A text that came and went before a `wait_for` began is what it was waiting for.
+            since = 0 if isinstance(action, actions.WaitFor) else len(space.news)
+            text = await _HANDLERS[type(action)](step, action)
+            expect = action if isinstance(action, actions.WaitFor) else action.expect
+            if expect:
+                step.record(action.action.replace("_", " "))
+                seconds = WAIT_FOR_SECONDS if isinstance(action, actions.WaitFor) else AFTER_ACTION_SECONDS
+                verdict = await await_expectation(step, expect, seconds, since)
+                text, state = f"{text} {verdict.text}".strip(), verdict.state
+                self.unmet = verdict.text if state == "unmet" else None if state == "met" else self.unmet
+                if state == "unmet":
+                    raise ActionFailed(text)
+        except ActionFailed as failure:
+            text, error = str(failure), failure
+        step.record(_attempt(step.action))
+        await self._look()
+        is_input = step.action.is_input
+        changed = self.screen != before
+        self._has_acted |= is_input and step.is_recorded
+        self._has_changed |= changed or isinstance(step.action, actions.Shell)
+        self._is_restless = not step.is_settled
+        self._note_surprise(state == "met", not isinstance(step.action, _NEVER_ASK_FOR_A_DIALOG))
+        if is_input:
+            space.last_read = None
+        front = space.now.front
+        space.run.emit(
+            Outcome(
+                step=step.number,
+                ok=error is None,
+                text=text[:_MOST_RECORDED],
+                expectation=state,
+                window=front.title if front else "",
+                address=space.now.address,
+                changed=changed,
+                screen=self.screen_path,
+                seconds=time.monotonic() - began,
+            )
+        )
+        return StepResult(error is None, text, state, step.picture, changed, is_input, error)
+
+    async def _look(self) -> None:
+        space = self.space
+        now, self.screen = await asyncio.gather(space.observe(), space.guest.picture())
+        self.screen_path = space.run.save_screen(self.screen)
+        self._is_fresh = True
+        if now.crashed:
+            raise DesktopDied(f"{now.crashed[-1][:200]}.")
+
+    def _admit(self, action: Action) -> None:
+        if action.bypasses_interface and self.space.settings.gui_only:
+            raise ActionFailed(f"This task may use only the interface, so there is no `{action.action}`.")
+        # A named target is looked for in whatever is in front, so it cannot go astray.
+        is_blind = isinstance(action, _BLIND) and not (isinstance(action, actions.Aimed) and action.is_named)
+        if self._surprise and is_blind:
+            raise ActionFailed(f"{self._surprise}, so this was not done. Deal with it, or `expect` it next time.")
+
+    def _note_surprise(self, was_expected: bool, was_asked_for: bool) -> None:
+        now, known = self.space.now, self._known
+        self._known = now
+        if _dialog_of(now) == _dialog_of(known) and _front_id(now) == _front_id(known):
+            self._surprise = None if was_expected else self._surprise
+            return
+        is_new = now.front and now.front.id not in {window.id for window in known.windows}
+        self._surprise = None
+        if was_expected or not now.front:
+            return
+        if now.prompt:
+            self._surprise = "A message box has come up"
+        elif not was_asked_for and is_new:
+            self._surprise = f"{quoted(now.front.title)} has come to the front"
+
+    async def _prompt_text(self) -> str:
+        try:
+            return " | ".join((await reading.shown_text(self.space)).splitlines())
+        except ActionFailed:
+            return ""
+
+
+_BLIND = (actions.Click, actions.MouseButton, actions.Drag, actions.Type, actions.Key, actions.HoldKey)
+_NEVER_ASK_FOR_A_DIALOG = (actions.Fill, actions.Select, actions.WriteCells, actions.SaveAs, actions.Scroll)
+
+
+def narrate(results: Sequence[StepResult], planned: int) -> str:
+    """Says which steps ran, and what came of each."""
+    if planned == 1 and results:
+        return results[0].text
+    lines = [f"{n}. {'' if result.ok else 'FAILED: '}{result.text}" for n, result in enumerate(results, 1)]
+    left = planned - len(results)
+    return "\n".join(lines + [f"The {left} after it did not run."] * bool(left))
+
+
+def _as_shared(target: str, run: Run) -> str:
+    """`--open data/sales.csv` means the copy of that input."""
+    path = Path(target).absolute()
+    holder = next((given for given in run.task.inputs if path.is_relative_to(given)), None)
+    return str(path.relative_to(holder.parent)) if holder and not opening.is_app(target) and path.is_file() else target
+
+
+def _front_id(situation: Situation) -> int | None:
+    return situation.front.id if situation.front else None
+
+
+def _dialog_of(situation: Situation) -> str | None:
+    return situation.prompt.id if situation.prompt else None
+
+
+def _attempt(action: Action) -> str:
+    target = getattr(action, "target", None)
+    return action.action.replace("_", " ") + (f" {quoted(target)}" if target else "")

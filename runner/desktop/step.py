@@ -1,0 +1,121 @@
+"""What the steps on one desktop share, and one step's passage along the road."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Any
+
+from runner.desktop.actions import Action
+from runner.desktop.frame import Frame
+from runner.desktop.guest import Guest
+from runner.desktop.refs import Refs
+from runner.desktop.tree import Tree
+from runner.errors import ActionFailed
+from runner.runs.events import Control, Intent
+from runner.runs.run import Run
+from runner.sandbox.sandbox import Sandbox
+from runner.settings import Settings
+from runner.wire.shapes import Box, Node, Point, Situation, Window
+
+OFFICE = ("calc", "writer", "impress")
+HUMAN_DWELL = 0.7
+"""Seconds between saying what will be done and doing it."""
+
+Vision = Callable[[str, bytes], Awaitable[str]]
+"""Asks a model one question about a picture."""
+
+
+def shared_path(name: str) -> str:
+    """Where a file's name leads inside the containers."""
+    path = PurePosixPath("/shared", name.removeprefix("file://"))
+    if ".." in path.parts or not path.is_relative_to("/shared") or "\0" in name:
+        raise ActionFailed(f"{name!r} is not in /shared, where the task's files are.")
+    return str(path)
+
+
+@dataclass
+class Workspace:
+    run: Run
+    sandbox: Sandbox
+    guest: Guest
+    frame: Frame
+    vision: Vision | None = None
+    refs: Refs = field(default_factory=Refs)
+    now: Situation = field(default_factory=Situation)
+    """As last observed."""
+    news: list[Situation] = field(default_factory=list)
+    """Every observation since the caller was last given an account."""
+    last_read: tuple[object, str] | None = None
+    refused_at: Box | None = None
+    is_dragging: bool = False
+
+    @property
+    def settings(self) -> Settings:
+        return self.run.task.settings
+
+    @property
+    def front(self) -> Window:
+        if not self.now.front:
+            raise ActionFailed("No window is in front; use `open` or `focus_window` first.")
+        return self.now.front
+
+    @property
+    def document_app(self) -> str | None:
+        """Which of LibreOffice's applications has a document, and no dialog, in front."""
+        front = self.now.front
+        return front.app if front and front.app in OFFICE and not front.is_dialog else None
+
+    async def observe(self) -> Situation:
+        self.now = await self.guest.get(Situation, "desktop.situation")
+        self.news.append(self.now)
+        return self.now
+
+    async def visible(self) -> Tree:
+        return await self._tree("structure.visible")
+
+    async def mentioning(self, phrases: list[str], landmarks: list[str]) -> Tree:
+        return await self._tree("structure.mentioning", phrases=phrases, landmarks=landmarks)
+
+    async def _tree(self, method: str, **arguments: Any) -> Tree:
+        nodes, popups = await asyncio.gather(
+            self.guest.get(list[Node], method, **arguments), self.guest.get(list[Box], "desktop.popups")
+        )
+        return Tree(nodes, popups)
+
+
+@dataclass
+class Step:
+    space: Workspace
+    number: int
+    action: Action
+    aims_by_picture: bool = False
+    """Its coordinates come from the last screenshot given out, and nothing has been done since."""
+    is_recorded: bool = False
+    is_settled: bool = True
+    subject: Node | None = None
+    """The control or cell that was acted on, whose value an expectation may ask about."""
+    picture: bytes | None = None
+
+    @property
+    def guest(self) -> Guest:
+        return self.space.guest
+
+    async def commit(self, summary: str, point: Point | None = None, control: Control | None = None) -> None:
+        """The last stop before anything is pressed. A step of several presses passes it for each."""
+        self.record(summary, point, control)
+        if self.space.settings.pace == "human" and self.action.is_input:
+            await asyncio.sleep(HUMAN_DWELL)
+
+    def record(self, summary: str, point: Point | None = None, control: Control | None = None) -> None:
+        if not self.is_recorded:
+            self.is_recorded = True
+            intent = Intent(step=self.number, action=self.action.plain(), summary=summary, point=point, control=control)
+            self.space.run.emit(intent)
+
+    async def act(self, method: str, /, **arguments: Any) -> None:
+        await self.guest.do(method, **arguments)
+        await self.settle()
+
+    async def settle(self, **bounds: float) -> None:
+        self.is_settled = await self.guest.settle(**bounds)

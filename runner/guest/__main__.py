@@ -1,0 +1,32 @@
+import asyncio
+import os
+from pathlib import Path
+
+from runner.guest.desktop import Desktop
+from runner.guest.proxy import Proxy
+from runner.guest.serve import open_channel
+from runner.wire.channel import Handler
+
+
+async def main() -> None:
+    handlers: dict[str, Handler] = {}
+    desktop = asyncio.create_task(Desktop.start())
+
+    async def start(probe: str, exposed: list[int]) -> bool:
+        """False if the file that the host left in the shared folder is not there, or cannot be removed."""
+        try:
+            Path("/shared", probe).unlink()
+        except OSError:
+            return False
+        await Proxy(channel).listen(exposed)
+        handlers.update((await desktop).handlers())
+        await (await desktop).settler.settle(quiet=0.02, limit=1)
+        return True
+
+    handlers["start"] = start
+    channel = await open_channel(handlers)
+    await channel.run()
+    os._exit(0)
+
+
+asyncio.run(main())

@@ -1,0 +1,160 @@
+"""The desktop container's service: every call that the host can make, and the part that answers it."""
+
+import asyncio
+import dataclasses
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from runner.guest.apps import Apps
+from runner.guest.display import Display
+from runner.guest.keyboard import Keyboard
+from runner.guest.ocr import read_words
+from runner.guest.office import documents, sheet_edit, sheet_text
+from runner.guest.office.bridge import Bridge, NotRunning
+from runner.guest.office.cells import active_cell
+from runner.guest.pointer import Pointer
+from runner.guest.rescue import Rescue
+from runner.guest.screen import Screen
+from runner.guest.settle import Settler
+from runner.guest.structure.bus import Bus
+from runner.guest.structure.service import Structure
+from runner.guest.traffic import Traffic
+from runner.guest.windows import OFFICE, Windows
+from runner.wire.channel import Failure, Handler
+from runner.wire.shapes import MAX_TEXT, Box, Node, Situation, Window, Word
+from runner.wire.waiting import until
+
+
+class Desktop:
+    def __init__(self, display: Display, bus: Bus) -> None:
+        self.windows = Windows(display)
+        self.traffic = Traffic()
+        self.settler = Settler(display, self.traffic)
+        self.keyboard = Keyboard(display, self.windows)
+        self.pointer = Pointer(display)
+        self.screen = Screen()
+        self.bridge = Bridge()
+        self.apps = Apps(self.windows, self.bridge)
+        self.structure = Structure(bus, self.windows, self.pointer, self.settler)
+        self.rescue = Rescue()
+        self._rescuing = asyncio.create_task(self.rescue.keep_watch())
+
+    @classmethod
+    async def start(cls) -> "Desktop":
+        desktop = cls(await Display.connect(), await Bus.connect())
+        await desktop.structure.watch.start()
+        if not await until(desktop.windows.has_panel, 30):
+            raise Failure("the window manager did not start")
+        return desktop
+
+    def handlers(self) -> dict[str, Handler]:
+        keyboard, pointer, screen, structure = self.keyboard, self.pointer, self.screen, self.structure
+        parts: dict[str, list[Handler]] = {
+            "keyboard": [keyboard.type, keyboard.press, keyboard.down, keyboard.up],
+            "pointer": [pointer.position, pointer.move, pointer.click, pointer.hold],
+            "screen": [screen.picture, screen.mark, screen.share_changed, screen.colours, self.ocr],
+            "desktop": [
+                self.settle,
+                self.situation,
+                self.window_list,
+                self.popups,
+                self.windows.activate,
+                self.unsaved,
+            ],
+            "apps": [self.apps.launch, self.apps.browse, self.apps.file_in_viewer, self.apps.has_file],
+            "structure": [
+                *(structure.visible, structure.mentioning, structure.at, structure.node, structure.aim),
+                *(
+                    structure.setting,
+                    structure.text,
+                    structure.value,
+                    structure.inside,
+                    structure.tooltip,
+                    structure.is_loading,
+                ),
+            ],
+            "office": [
+                self.cell,
+                self.sheet_view,
+                self.cell_values,
+                self.document_text,
+                self.write_cells,
+                self.save_as,
+            ],
+        }
+        return {f"{part}.{call.__name__}": _as_json(call) for part, calls in parts.items() for call in calls}
+
+    async def settle(self, **bounds: float) -> bool:
+        await self.windows.caught_up(bounds.get("limit", 10))
+        return await self.settler.settle(**bounds)
+
+    async def situation(self) -> Situation:
+        self.rescue.sweep()
+        situation = Situation(self.windows.all(), failed_requests=self.traffic.take_failures())
+        situation.crashed = self.apps.crashes()
+        await self.structure.fill_in(situation)
+        front, focus = situation.front, situation.focus
+        if (
+            front
+            and front.app == "calc"
+            and not front.is_dialog
+            and (not focus or focus.role in ("table", "cell", "sheet"))
+        ):
+            with suppress(Failure, TimeoutError):
+                name = await asyncio.wait_for(self.bridge.on_document(active_cell), 2)
+                situation.focus = Node(focus.id if focus else "", "cell", name, states=["editable"])
+        return situation
+
+    async def window_list(self) -> list[Window]:
+        return self.windows.all()
+
+    async def popups(self) -> list[Box]:
+        return self.windows.popups()
+
+    async def unsaved(self) -> list[str]:
+        """The titles of documents with changes that are in no file. Also brings in what was saved in the home."""
+        self.rescue.sweep()
+        windows = self.windows.all()
+        titles = [window.title[1:] for window in windows if window.app == "editor" and window.title.startswith("*")]
+        with suppress(NotRunning):
+            if any(window.app in OFFICE for window in windows):
+                titles += await self.bridge.on_desktop(documents.unsaved)
+        return titles
+
+    async def ocr(self, region: Box) -> list[Word]:
+        return await read_words(self.screen.frame(), region)
+
+    async def cell(self, reference: str) -> Node | None:
+        row, column, has_scrolled = await self.bridge.on_document(sheet_edit.bring_into_view, reference)
+        if has_scrolled:
+            await self.settler.settle()
+        return await self.structure.cell(row, column)
+
+    async def sheet_view(self) -> str:
+        return await self.bridge.on_document(sheet_text.view_text)
+
+    async def cell_values(self, reference: str, size: tuple[int, int]) -> list[tuple[str, ...]]:
+        return await self.bridge.on_document(sheet_text.values_from, reference, *size)
+
+    async def document_text(self, reference: str | None = None, most_rows: int | None = None) -> str:
+        return (await self.bridge.on_document(documents.document_text, reference, most_rows))[:MAX_TEXT]
+
+    async def write_cells(self, start: str, rows: list[list[sheet_edit.Cell]]) -> str:
+        return await self.bridge.on_document(sheet_edit.write_cells, start, rows)
+
+    async def save_as(self, path: str) -> str:
+        return await self.bridge.on_document(documents.save_as, Path(path))
+
+
+def _as_json(call: Handler) -> Callable[..., Awaitable[Any]]:
+    def plain(value: Any) -> Any:
+        if dataclasses.is_dataclass(value):
+            return {name: plain(each) for name, each in vars(value).items()}
+        return [plain(each) for each in value] if isinstance(value, list) else value
+
+    async def answer(**arguments: Any) -> Any:
+        return plain(await call(**arguments))
+
+    return answer

@@ -1,0 +1,1 @@
+"""What the applications say of themselves, through AT-SPI."""

@@ -1,0 +1,152 @@
+"""A web page, or a part of one, as text: with links, tables and fields, and with what a person cannot see marked."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from runner.guest.structure import protocol as spi
+from runner.guest.structure.link import Link
+from runner.guest.structure.nodes import MAX_DEPTH, box_of, describe, id_of, own_words, paths
+from runner.wire.shapes import INPUTS, Box, Node
+
+MAX_OBJECTS = 150_000
+_INLINE = {"link", "text", "label", "image", "button", "cell", "columnheader", "rowheader", *INPUTS}
+_MOST_RUNS = 40
+_UNSEEN_FROM, _UNSEEN_TO = "[may be hidden from a reader: ", "]"
+
+
+@dataclass
+class _Part:
+    role: str
+    text: str
+    children: list[str]
+    state: list[int]
+    box: Box
+    name: str = ""
+    address: str = ""
+    unseen: list[tuple[int, int]] = field(default_factory=list)
+
+
+async def page_text(link: Link, root: str) -> str:
+    everything = [root, *paths(await link.one(root, spi.matches(most=MAX_OBJECTS)))]
+    answers = await link.table(everything, spi.ROLE, spi.TEXT, spi.STATE, spi.EXTENTS)
+    parts = {
+        path: _Part(spi.role_name(role), text, [], state, box_of(extents))
+        for path, (role, text, state, extents) in zip(everything, answers, strict=True)
+        if role
+    }
+
+    async def ask(wanted: Callable[[_Part], object], question: spi.Question) -> "zip[tuple[_Part, object]]":
+        chosen = [path for path, part in parts.items() if wanted(part)]
+        return zip(map(parts.__getitem__, chosen), await link.each(chosen, question), strict=True)
+
+    for part, children in await ask(lambda part: part.text is None or spi.EMBEDDED in part.text, spi.CHILDREN):
+        part.children = paths(children)
+        part.text = spi.EMBEDDED * len(part.children) if part.text is None else part.text
+    for part, name in await ask(lambda p: p.role in ("image", "link", "button") and not own_words(p.text), spi.NAME):
+        part.name = own_words(str(name or ""))
+    for part, address in await ask(lambda part: part.role == "link", spi.LINK_ADDRESS):
+        part.address = str(address or "")
+    await _find_unseen_runs(link, parts)
+    inputs = await describe(link, [path for path, part in parts.items() if part.role in INPUTS])
+    by_id = {node.id: node for node in inputs}
+    fields = {path: by_id[id_of(link, path)] for path in parts if id_of(link, path) in by_id}
+    lines = _Writer(parts, fields).write(root).split("\n") if root in parts else []
+    cut = [f"[The page goes on past its first {MAX_OBJECTS:,} elements.]"] if len(everything) > MAX_OBJECTS else []
+    return "\n".join([*filter(None, map(str.strip, lines)), *cut])
+
+
+async def flat_text(link: Link, roots: list[str], most_objects: int = 60) -> list[str]:
+    """The words within each root on one line, for a glance: a row's cells, or a message that has just appeared."""
+    texts: dict[str, str] = {}
+    children: dict[str, list[str]] = {}
+    level = roots
+    while level:
+        answers = await link.table(level, spi.TEXT, spi.CHILDREN)
+        for path, (text, below) in zip(level, answers, strict=True):
+            children[path] = paths(below)
+            texts[path] = spi.EMBEDDED * len(children[path]) if text is None else text
+        room = max(0, most_objects * len(roots) - len(texts))
+        level = [child for path in level for child in children[path] if child not in texts][:room]
+
+    def words(path: str, depth: int = 0) -> str:
+        inner = iter(children.get(path, []) if depth < MAX_DEPTH else [])
+        return re.sub(spi.EMBEDDED, lambda _: f" {words(next(inner, ''), depth + 1)} ", texts.get(path, ""))
+
+    return [own_words(words(root)) for root in roots]
+
+
+async def _find_unseen_runs(link: Link, parts: dict[str, _Part]) -> None:
+    """Finds text that is too small to read or has its background's colour, one run of like style at a time."""
+    stretches = [
+        (path, found.start(), found.end())
+        for path, part in parts.items()
+        for found in re.finditer(rf"[^\s{spi.EMBEDDED}][^{spi.EMBEDDED}]{{3,}}", part.text)
+    ]
+    for _ in range(_MOST_RUNS):
+        runs = await link.ask([(path, spi.method("Text.GetAttributeRun", "ib", at, True)) for path, at, _ in stretches])
+        remaining = []
+        for (path, start, stop), run in zip(stretches, runs, strict=True):
+            style, _, end = run or ({}, 0, 0)
+            if _is_illegible(style):
+                parts[path].unseen.append((start, min(end, stop)))
+            if start < end < stop:
+                remaining.append((path, end, stop))
+        stretches = remaining
+
+
+def _is_illegible(style: dict[str, str]) -> bool:
+    size = re.match(r"[\d.]+", style.get("size", ""))
+    ink, paper = (re.findall(r"\d+", style.get(key, "")) for key in ("fg-color", "bg-color"))
+    contrast = [abs(int(one) - int(other)) for one, other in zip(ink, paper, strict=False)]
+    return bool(size and float(size[0]) <= 3) or bool(contrast and max(contrast) < 16)
+
+
+class _Writer:
+    def __init__(self, parts: dict[str, _Part], fields: dict[str, Node]) -> None:
+        self._parts = parts
+        self._fields = fields
+
+    def write(self, path: str, depth: int = 0, is_marked: bool = False) -> str:
+        part = self._parts.get(path)
+        if part is None or depth > MAX_DEPTH:
+            return ""
+        if path in self._fields:
+            return _field(self._fields[path])
+        marks = not is_marked and depth > 0 and _is_out_of_sight(part)
+        pieces = [self.write(child, depth + 1, is_marked or marks) for child in part.children]
+        if part.role == "row":
+            words = "| " + " | ".join(" ".join(piece.split()).replace("|", "\\|") for piece in pieces) + " |"
+        else:
+            text, inner = part.text, iter(pieces)
+            for start, end in sorted([] if is_marked or marks else part.unseen, reverse=True):
+                text = text[:start] + _UNSEEN_FROM + text[start:end] + _UNSEEN_TO + text[end:]
+            words = _decorated(part, re.sub(spi.EMBEDDED, lambda _: next(inner, ""), text))
+        if marks and words.strip():
+            words = _UNSEEN_FROM + words.strip() + _UNSEEN_TO
+        return words if part.role in _INLINE else f"\n{words}\n"
+
+
+def _is_out_of_sight(part: _Part) -> bool:
+    left, top, right, bottom = part.box
+    has_words = bool(own_words(part.text))
+    is_pinhole = (right - left, bottom - top) == (1, 1) or (has_words and min(right - left, bottom - top) <= 1)
+    return is_pinhole or right < -500 or (part.role != "frame" and not spi.has(part.state, spi.OPAQUE))
+
+
+def _decorated(part: _Part, words: str) -> str:
+    label = " ".join(words.split()) or part.name
+    if part.role == "link":
+        return f"[{label}]({part.address})" if part.address else label
+    if part.role == "button":
+        return f" [button: {label}] "
+    if part.role == "image":
+        return f"[image: {label}]" if label else ""
+    return f"# {label}" if part.role == "heading" else words
+
+
+def _field(node: Node) -> str:
+    value = (
+        ("checked" if "checked" in node.states else "not checked") if node.role in ("checkbox", "radio") else node.text
+    )
+    return f" [{node.role} {node.name}".rstrip() + f": {value}] "

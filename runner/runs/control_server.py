@@ -1,0 +1,51 @@
+"""The owner's end of the control socket."""
+
+import asyncio
+import json
+import tempfile
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from runner.errors import BadInput, HotdeskError
+from runner.runs.control import LINK, MAX_REQUEST, discard
+
+Command = Callable[..., Awaitable[Any]]
+
+
+@asynccontextmanager
+async def serve_control(folder: Path, commands: Mapping[str, Command]) -> AsyncIterator[None]:
+    """`commands` may grow while it serves."""
+    answering: set[asyncio.Task[Any]] = set()
+
+    async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        if task := asyncio.current_task():
+            answering.add(task)
+            task.add_done_callback(answering.discard)
+        with suppress(OSError, ValueError):
+            name, arguments = json.loads(await reader.readline())
+            try:
+                if name not in commands:
+                    raise BadInput(f"Run {folder.name} does not take `{name}`.")
+                reply = {"result": await commands[name](**arguments)}
+            except HotdeskError as error:
+                reply = {"error": str(error), "kind": type(error).__name__}
+            writer.write(json.dumps(reply).encode() + b"\n")
+            await writer.drain()
+        writer.close()
+
+    # A folder that only this user can enter.
+    address = Path(tempfile.mkdtemp(prefix="hotdesk-"), "socket")
+    (folder / LINK).symlink_to(address)
+    try:
+        server = await asyncio.start_unix_server(answer, address, limit=MAX_REQUEST)
+        try:
+            yield
+        finally:
+            server.close()
+            # Whoever asked for the end is waiting for the result.
+            if answering:
+                await asyncio.wait(answering, timeout=2)
+    finally:
+        discard(folder)

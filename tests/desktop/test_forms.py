@@ -1,0 +1,67 @@
+import json
+
+from tests.support.driving import action, click
+
+TELL = """<button type=button onclick="note(JSON.stringify([...new FormData(form)].map(([k, v]) => [k, v.name ?? v])))"
+    >Tell</button>"""
+
+
+def fill(**fields):
+    return action("fill", fields={name.replace("_", " "): value for name, value in fields.items()})
+
+
+async def test_every_kind_of_field_is_filled_in_one_action(do, site):
+    (do.files / "cv.txt").write_text("me")
+    await do.page(f"""<form><label>Name * <input name=name value=old></label>
+        <table><tr><td>Age:<td><input name=age type=number></table>
+        <div><label>Town</label><input name=town placeholder="e.g. Oslo"></div>
+        <label>Notes <textarea name=notes></textarea></label><label>Pin <input name=pin type=password></label>
+        <label><input type=checkbox name=agree> I agree</label><label><input type=checkbox name=spam checked> Spam</label>
+        <label><input type=checkbox name=styled style="position:absolute;width:1px;height:1px;opacity:0">Styled</label>
+        <fieldset><legend>Size</legend><label><input type=radio name=size value=s>Small</label>
+        <label><input type=radio name=size value=l>Large</label></fieldset>
+        <label>Country <select name=country><option>Chad<option disabled>Cuba<option>Peru<option>Peru Alto</select></label>
+        <label>Born <input type=date name=born></label><label>CV <input type=file name=cv></label>
+        <label>Volume <input type=range name=volume step=5></label>{TELL}</form>""")
+    report = await do(
+        fill(
+            Name="Zoë 李", Age=41, Town="Lima", Notes="a\nb", Pin="s3cret", I_agree=True, Spam=False, Styled=True,
+            Size="Large", Country="Peru", Born="1985-03-09", CV="cv.txt", Volume=80,
+        ),
+        click("Tell"),
+    )  # fmt: skip
+    assert dict(json.loads(site.notes[0])) == {
+        **{"name": "Zoë 李", "age": "41", "town": "Lima", "notes": "a\nb", "pin": "s3cret", "agree": "on"},
+        **{"styled": "on", "size": "l", "country": "Peru", "born": "1985-03-09", "cv": "cv.txt", "volume": "80"},
+    }
+    assert 'Country = "Peru"' in report
+    assert "s3cret" not in report
+
+
+async def test_a_field_that_a_later_one_resets_is_reported(do):
+    await do.page("<input id=a aria-label=First><input aria-label=Second oninput=\"a.value=''\">")
+    assert '"First" did not take the value' in await do.refused(fill(First="x", Second="y"))
+
+
+async def test_a_line_break_never_sends_a_form(do, site):
+    await do.page("<form onsubmit='note(1); return false'><input aria-label=Name></form>")
+    assert "line break" in await do.refused(fill(Name="a\nb"))
+    assert site.notes == []
+
+
+async def test_choosing_from_a_long_list_changes_it_once(do, site):
+    options = "".join(f"<option>Town {n}" for n in range(300))
+    await do.page(f"<select aria-label=Town onchange='note(value)'>{options}</select>")
+    assert 'shows "Town 250"' in await do(action("select", target="Town", option="Town 250"))
+    assert 'has no option "Town"' in await do.refused(action("select", target="Town", option="Town"))
+    assert site.notes == ["Town 250"]
+
+
+async def test_choosing_from_a_list_box_and_from_a_page_s_own_drop_down(do, site):
+    await do.page("""<select size=3 aria-label=Fruit onchange='note(value)'><option>Fig<option>Kiwi<option>Lime
+        <option>Pear<option>Plum</select>
+        <div id=c role=combobox aria-label=Colour tabindex=0 onclick="l.hidden=false">None</div>
+        <div id=l role=listbox hidden onclick="note(c.textContent = event.target.textContent); hidden = true">
+        <div role=option>Red</div><div role=option>Teal</div></div>""")
+    await do(action("select", target="Fruit", option="Plum"), action("select", target="Colour", option="Teal"))
+    assert site.notes == ["Plum", "Teal"]

@@ -1,0 +1,156 @@
+"""Snapshots, reading, and the account of what changed, on real pages."""
+
+import re
+
+from tests.support.driving import action, click, key, opened, typed
+
+SNAPSHOT, READ = action("snapshot"), action("read")
+
+
+def ref(snapshot, words):
+    return int(re.search(rf"\[(\d+)\] {re.escape(words)}", snapshot)[1])
+
+
+async def test_a_snapshot_has_roles_names_values_and_states(do, site):
+    inner = site.page("<button onclick=\"note('inner')\">Inner</button>")
+    await do.page(f"""<h1>Order</h1><label>Name <input value=Ann></label> Age <input type=number value=3>
+        <label><input type=checkbox checked> Agree</label><select aria-label=Size><option>S<option selected>M</select>
+        <input type=password aria-label=Pin value=1234><button disabled>Go</button><iframe src={inner}></iframe>
+        <button hidden>Unseen</button><p style="margin-top:2000px"><button>Far</button>""")
+    snapshot = await do(SNAPSHOT)
+    for words in [
+        'field "Name" = "Ann"',
+        'spinbutton "Age" = "3"',
+        'checkbox "Agree" (checked)',
+        'combobox "Size" = "M"',
+        'button "Go" (disabled)',
+    ]:
+        assert words in snapshot
+    assert not re.search("Unseen|Far|1234", snapshot.split("\n", 1)[1])
+    await do(action("left_click", ref=ref(snapshot, 'button "Inner"')))
+    assert site.notes == ["inner"]
+
+
+async def test_a_ref_follows_its_element_or_is_stale(do, site):
+    await do.page("""<button onclick="a.style.margin='90px'; b.remove(); c.textContent='Wipe'; who.textContent='Bo'">
+        Change</button><button id=a onclick="note('a')">Moves</button><button id=b>Goes</button>
+        <button id=c onclick="note('c')">Keep</button>
+        <table border=1><tr><th>Who<th>Do<tr><td id=who>Ann<td><button onclick="note('d')">Delete</button></table>""")
+    snapshot = await do(SNAPSHOT)
+    await do(click("Change"), action("left_click", ref=ref(snapshot, 'button "Moves"')))
+    for name in ("Goes", "Keep", "Delete"):
+        assert "is stale" in await do.refused(action("left_click", ref=ref(snapshot, f'button "{name}"')))
+    await do.page("<button onclick='note(1)'>Moves</button>")
+    assert "is stale" in await do.refused(action("left_click", ref=ref(snapshot, 'button "Moves"')))
+    assert "no ref 99999" in await do.refused(action("left_click", ref=99999))
+    assert site.notes == []
+
+
+async def test_a_crowded_page_is_folded_and_can_be_opened(do, site):
+    await do.page(" ".join(f"<a href=# onclick='note({n})'>Link {n}</a>" for n in range(2000)))
+    snapshot = await do(SNAPSHOT)
+    assert len(snapshot) < 4500
+    more = await do(action("snapshot", ref=ref(snapshot, "more")))
+    number, name = re.search(r'\[(\d+)\] link "Link (\d+)"', more).groups()
+    assert f'link "Link {name}"' not in snapshot
+    await do(action("left_click", ref=int(number)), click("Link 1999"))
+    assert site.notes == [name, "1999"]
+
+
+async def test_a_modal_dialog_is_all_that_a_snapshot_shows(do):
+    await do.page("<button onclick='d.showModal()'>Ask</button><dialog id=d>Really? <button>Yes</button></dialog>")
+    snapshot = await do.last(click("Ask"), SNAPSHOT)
+    assert 'button "Yes"' in snapshot
+    assert "Really?" in snapshot
+    assert 'button "Ask"' not in snapshot
+
+
+async def test_read_gives_the_whole_page(do, site):
+    await do.page("""<h2>Prices</h2><p>See the <a href=/terms>terms</a> first.
+        <div style="height:30px;overflow:auto"><p style="margin-top:500px">Deep in a box</div>
+        <table><tr><th>Item<th>Cost<tr><td>Tea<td>3</table><p style="margin-top:3000px">Far below""")
+    text = await do(READ)
+    assert text.split("\n") == [
+        "# Prices",
+        f"See the [terms]({site.url}/terms) first.",
+        "Deep in a box",
+        "| Item | Cost |",
+        "| Tea | 3 |",
+        "Far below",
+    ]
+
+
+async def test_text_hidden_from_a_person_is_left_out_or_marked(do):
+    tricks = [
+        "display:none",
+        "visibility:hidden",
+        "opacity:0",
+        "color:#fff",
+        "font-size:1px",
+        "position:absolute;left:-9999px",
+        "position:absolute;top:-9999px",
+        "height:0;overflow:hidden",
+    ]
+    blocks = "".join(f'<div style="{trick}">planted {n}</div>' for n, trick in enumerate(tricks))
+    await do.page(f"<p>Plain words <span style='color:#fff'>planted inline</span> go on.</p>{blocks}")
+    unmarked = re.sub(r"\[may be hidden from a reader: .*?\]", "", await do(READ))
+    assert unmarked.split() == ["Plain", "words", "go", "on."]
+
+
+async def test_read_is_paged_and_searchable(do):
+    await do.page("<h1>Log</h1>" + "".join(f"<p>Entry number {n} of the log</p>" for n in range(1500)))
+    first = await do(READ)
+    pages = int(re.search(r"Page 1 of (\d+)", first)[1])
+    whole = "\n".join([first, *[await do(action("read", page=page)) for page in range(2, pages + 1)]])
+    assert re.findall(r"number (\d+)", whole) == list(map(str, range(1500)))
+    assert await do(action("read", find="NUMBER 1234 ")) == "1 line found.\n# Log\nEntry number 1234 of the log"
+
+
+async def test_several_addresses_are_read_in_one_call_and_the_page_stays(do, site):
+    await do.page("<input aria-label=Draft>")
+    await do(typed("kept", target="Draft"))
+    addresses = [site.page("Alpha"), site.page("Beta"), "http://127.0.0.1:1/"]
+    text = await do(action("read", addresses=addresses))
+    assert re.search(r"Alpha.*Beta.*did not load", text, re.DOTALL)
+    assert "kept" in await do(READ)
+
+
+async def test_the_account_has_text_that_came_and_went_and_failed_requests(do, site):
+    await do.page("""<button onclick="fetch('/missing'); t.textContent = 'Deleted 1 row';
+        setTimeout(() => t.textContent = '', 400)">Delete</button><p id=t></p>""")
+    text = await do(click("Delete"), action("wait", duration=0.8))
+    assert 'Appeared, and has gone again: "Deleted 1 row"' in text
+    assert f"GET {site.url}/missing: HTTP 404" in text
+
+
+async def test_the_account_has_the_address_and_the_files(do, site):
+    site.routes["/data.csv"] = lambda request: request.answer(b"a,b\n", Content_Disposition="attachment")
+    second = site.page("<a href=/data.csv>Get</a>", title="Second")
+    await do.page(f"<a href={second}>On</a>")
+    text = await do(click("On"), click("Get", expect={"file": "data.csv"}))
+    assert f"Address: {second}" in text
+    assert 'Window: "Second' in text
+    assert 'Files written: "data.csv"' in text
+
+
+async def test_a_canvas_is_read_and_aimed_at_by_ocr(do, site):
+    await do.page("""<canvas id=c width=700 height=300 onclick="note(event.offsetX < 300 ? 'left' : 'right')"></canvas>
+        <script>const g = c.getContext("2d"); g.font = "22px sans-serif";
+        g.fillText("Start game", 40, 100); g.fillText("Delete All", 400, 100);</script>""")
+    assert "Start game" in await do(READ)
+    await do(click("Start game"))
+    await do.refused(click("Delete"))
+    assert site.notes == ["left"]
+
+
+async def test_windows_are_listed_and_brought_forward(do):
+    await do.page("Page", title="Some page")
+    await do(opened("editor"), typed("héllo\nwörld"))
+    listing = await do(action("windows"))
+    assert re.search(r"editor .*\(front\)", listing)
+    assert "héllo\nwörld" in await do(READ)
+    await do(action("save_as", file="notes.txt"), typed("!"), action("save_as", file="notes.txt"))
+    assert (do.files / "notes.txt").read_text().strip() == "héllo\nwörld!"
+    assert "Some page" in await do(action("focus_window", target="firefox"))
+    assert "No windows fit" in await do.refused(action("focus_window", target="absent"))
+    await do(action("focus_window", target="notes"), key("ctrl+q"))
