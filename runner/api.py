@@ -35,6 +35,7 @@ class Options(TypedDict, total=False):
     expose: Sequence[int]
     pace: Literal["fast", "human"]
     gui_only: bool
+    learn: bool
     screen: str
     runtime: str
 

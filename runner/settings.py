@@ -58,6 +58,8 @@ class Settings(Strict):
 
     pace: Literal["fast", "human"] = "fast"
     gui_only: bool = False
+    learn: bool = False
+    """Off, because a page could poison what later runs are told."""
     screen: str = "1280x800"
     """The size that vendors train on; each screenshot costs about 1,300 tokens."""
 

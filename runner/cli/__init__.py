@@ -12,6 +12,7 @@ STOPPED = 130
 
 _COMMANDS = {
     "run": "run",
+    **dict.fromkeys(("replay", "recipe"), "recipes"),
     **dict.fromkeys(("ls", "show", "files", "audit", "rm", "clean"), "history"),
     **dict.fromkeys(("say", "stop"), "steer"),
     "desk": "desk",

@@ -48,6 +48,7 @@ model_options = _together(
     click.option("--schema", type=_PATH, metavar="FILE", help="The answer must be JSON that fits this JSON Schema."),
     click.option("--max-steps", type=int, metavar="N", help="Limit on model turns (default 100)."),
     click.option("--max-cost", type=float, metavar="USD", help="Limit on cost (default 5)."),
+    _flag("--learn", "Use what earlier runs learnt of these applications and sites, and add to it."),
 )
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -25,8 +25,8 @@ def window_changes(before: Situation, after: Situation) -> list[str]:
     return lines
 
 
-def happenings(news: list[Situation]) -> list[str]:
-    texts = {text: stays for seen in news for text, stays in seen.appeared}
+def happenings(news: list[Situation], gone: list[str]) -> list[str]:
+    texts = {text: stays and text not in gone for seen in news for text, stays in seen.appeared}
     lines = []
     for text, stays in list(texts.items())[-_MOST_TEXTS:]:
         lines.append(f"Appeared{'' if stays else ', and has gone again'}: {quoted(text, 300)}")

@@ -66,7 +66,7 @@ async def open_target(step: Step, action: Open) -> str:
 
 
 async def browse(step: Step, address: str, in_new_tab: bool) -> None:
-    space = step.space
+    space, since = step.space, len(step.space.news)
     await step.act("apps.browse", address=address, in_new_tab=in_new_tab)
 
     async def has_loaded() -> bool:
@@ -76,8 +76,9 @@ async def browse(step: Step, address: str, in_new_tab: bool) -> None:
         await until(has_loaded, _LOAD_SECONDS, every=0.05)
         await step.settle()
         await space.observe()
-    if (space.now.address or "").startswith(("about:neterror", "about:certerror")):
-        raise ActionFailed(f"{address} did not load.")
+    failures = (failure for seen in space.news[since:] for failure in seen.failed_requests)
+    if f"GET {(space.now.address or '').partition('#')[0][:200]}: no connection" in failures:
+        raise ActionFailed(f"{address} did not load: there was no connection.")
 
 
 async def focus_window(step: Step, action: FocusWindow) -> str:

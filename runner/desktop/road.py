@@ -159,7 +159,9 @@ class Road:
         lines = account.window_changes(self._accounted, space.now)
         if space.now.prompt and _dialog_of(space.now) != _dialog_of(self._accounted):
             lines.append(f"Message box: {quoted(await self._prompt_text(), 500)}")
-        lines += account.happenings(space.news) + account.file_changes(written, downloading)
+        has_texts = any(seen.appeared for seen in space.news)
+        gone = await space.guest.get(list[str], "structure.gone") if has_texts else []
+        lines += account.happenings(space.news, gone) + account.file_changes(written, downloading)
         lines += self.network.take_refusals()
         if self._is_restless:
             lines.append(account.RESTLESS)

@@ -35,7 +35,7 @@ class Desktop:
         self.keyboard = Keyboard(display, self.windows)
         self.pointer = Pointer(display)
         self.screen = Screen()
-        self.bridge = Bridge()
+        self.bridge = Bridge("hotdesk")
         self.apps = Apps(self.windows, self.bridge)
         self.structure = Structure(bus, self.windows, self.pointer, self.settler)
         self.rescue = Rescue()
@@ -71,7 +71,7 @@ class Desktop:
                     structure.text,
                     structure.value,
                     structure.inside,
-                    structure.tooltip,
+                    structure.tooltip, structure.watch.gone,
                     structure.is_loading,
                 ),
             ],

@@ -1,9 +1,5 @@
 // Runs inside Firefox at start-up, and tells traffic.py of each request's start and end.
 (() => {
-  // TODO move to hotdesk.cfg
-  Services.prefs.unlockPref("browser.urlbar.maxRichResults");
-  Services.prefs.setIntPref("browser.urlbar.maxRichResults", 1);
-  Services.prefs.setIntPref("browser.link.open_newwindow.override.external", 1);
   const { classes, interfaces, results } = Components;
   const file = classes["@mozilla.org/file/local;1"].createInstance(interfaces.nsIFile);
   file.initWithPath("/tmp/firefox-requests");

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import shutil
 import signal
 import subprocess
 import tempfile
@@ -51,10 +50,8 @@ def _both_ends(output: IO[bytes]) -> str:
 
 class Reader:
     def __init__(self) -> None:
-        self._bridge = Bridge()
+        self._bridge = Bridge("reader")
         self._office: subprocess.Popen[bytes] | None = None
-        # A profile of its own, so that a `soffice` in a shell command does not hand its work to this one.
-        self._profile = shutil.copytree(Path.home() / ".config/libreoffice/4", Path("/tmp/reader"), symlinks=True)
 
     async def read(self, path: str, reference: str | None = None, most_rows: int | None = None) -> str:
         """What a file holds. Fails if it does not open as what its name says."""
@@ -73,9 +70,7 @@ class Reader:
 
     async def _start_office(self) -> None:
         if self._office is None or self._office.poll() is not None:
-            self._office = subprocess.Popen(
-                ["soffice", "--headless", f"-env:UserInstallation={self._profile.as_uri()}"], stderr=subprocess.DEVNULL
-            )
+            self._office = subprocess.Popen(["/opt/hotdesk/bin/office-reader"], stderr=subprocess.DEVNULL)
 
         async def answers() -> bool:
             with suppress(NotRunning):

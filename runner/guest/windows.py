@@ -57,7 +57,8 @@ class Windows:
                     break
                 if attributes.win_class == X.InputOutput and not self._is(child.id, "TOOLTIP"):
                     boxes.append(self._box(child))
-        return boxes
+        # GTK also maps a window off the screen, to hold its grab.
+        return [box for box in boxes if box[2] > 0]
 
     def has_panel(self) -> bool:
         return any(self._is(each, "DOCK") for each in self._stack())

@@ -109,7 +109,7 @@ async def test_read_is_paged_and_searchable(do):
 async def test_several_addresses_are_read_in_one_call_and_the_page_stays(do, site):
     await do.page("<input aria-label=Draft>")
     await do(typed("kept", target="Draft"))
-    addresses = [site.page("Alpha"), site.page("Beta"), "http://127.0.0.1:1/"]
+    addresses = [site.page("Alpha"), site.page("Beta"), "http://127.0.0.1:8099/"]
     text = await do(action("read", addresses=addresses))
     assert re.search(r"Alpha.*Beta.*did not load", text, re.DOTALL)
     assert "kept" in await do(READ)

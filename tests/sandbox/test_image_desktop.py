@@ -142,7 +142,7 @@ def test_calc_opens_and_saves_with_no_prompt_and_no_corrections(run, shared):
     (shared / "sales.csv").chmod(0o666)
     run("""
         panel
-        calc sales.csv >/dev/null &
+        calc '--infilter=Text - txt - csv (StarCalc):59,34,76' sales.csv >/dev/null &
         wait_until office_takes_keys
         xdotool type --delay 40 "$(printf "Northeast\\rnorth\\rteh it's\\r")"
         xdotool key ctrl+s
@@ -184,10 +184,10 @@ def test_the_shell_converts_documents_beside_the_reader_with_no_display(run):
     text = run(
         f"""
         office-reader >/dev/null &
-        wait_until test -S /tmp/OSL_PIPE_{UID}_hotdesk
+        wait_until test -S /tmp/OSL_PIPE_{UID}_reader
         echo 'École 季度' >note.txt
         soffice --headless --convert-to pdf note.txt >/dev/null
-        test -S /tmp/OSL_PIPE_{UID}_hotdesk
+        test -S /tmp/OSL_PIPE_{UID}_reader
         test -z "$DISPLAY"
         pdftotext note.pdf -
         """,

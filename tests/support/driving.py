@@ -4,7 +4,7 @@ import subprocess
 import time
 
 
-def click(target, **fields):
+def click(target, /, **fields):
     return {"action": "left_click", "coordinate" if isinstance(target, list) else "target": target, **fields}
 
 

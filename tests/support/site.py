@@ -6,9 +6,10 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
-# `note(x)` tells the test what the page saw. It is synchronous, so the note is in before the screen can settle.
+# `note(x)` tells the test what the page saw. Notes go in order, and an action settles only once they are in.
 PREAMBLE = """<!doctype html><meta charset=utf-8><link rel=icon href="data:,"><script>
-function note(what) { const r = new XMLHttpRequest(); r.open("POST", "/note", false); r.send(String(what)); }
+let noted = Promise.resolve();
+function note(what) { noted = noted.then(() => fetch("/note", { method: "POST", body: String(what) })); }
 </script>"""
 
 

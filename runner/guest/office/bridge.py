@@ -29,7 +29,8 @@ def kind_of(document: Any) -> str | None:
 
 
 class Bridge:
-    def __init__(self) -> None:
+    def __init__(self, pipe: str) -> None:
+        self._pipe = pipe
         self._desktop: Any = None
 
     async def on_desktop(self, work: Callable[[Any], T], seconds: float = 50) -> T:
@@ -59,7 +60,7 @@ class Bridge:
             local = uno.getComponentContext()
             resolver = local.ServiceManager.createInstanceWithContext("com.sun.star.bridge.UnoUrlResolver", local)
             try:
-                remote = resolver.resolve("uno:pipe,name=hotdesk;urp;StarOffice.ComponentContext")
+                remote = resolver.resolve(f"uno:pipe,name={self._pipe};urp;StarOffice.ComponentContext")
             except uno.getClass("com.sun.star.uno.Exception"):
                 raise NotRunning("LibreOffice is not running.") from None
             self._desktop = remote.getByName("/singletons/com.sun.star.frame.theDesktop")

@@ -8,21 +8,23 @@ _SAMPLE_BYTES = 4 * 2**20
 _CODE = re.compile(r"0\d+|\+\d+|\d{16,}")
 """As a number it would lose a leading zero, a plus or its last digits."""
 _DECIMAL_COMMA = re.compile(r"-?\d{1,3}(\.?\d{3})*,(\d{1,2}|\d{4,})")
-_AS_TEXT, _ENGLISH, _GERMAN = 2, 1033, 1031
+_AS_TEXT, _UTF8, _ENGLISH, _GERMAN = 2, 76, 1033, 1031
 
 
 def import_filter(file: Path) -> str:
-    # Only ASCII marks and digits matter here, and LibreOffice finds the encoding for itself.
     with file.open("rb") as stream:
-        lines = stream.read(_SAMPLE_BYTES).replace(b"\0", b"").decode("ascii", "ignore").splitlines()
+        sample = stream.read(_SAMPLE_BYTES).replace(b"\0", b"").decode(errors="replace")
+    # Only the ASCII marks and digits are looked at here.
+    lines = sample.splitlines()
     separator = max("\t;,|", key=lambda mark: _regularity(lines[:50], mark))
     cells = [cell for row in csv.reader(lines, delimiter=separator) for cell in enumerate(row, 1)]
-    codes = sorted({column for column, text in cells if _CODE.fullmatch(text)})
+    codes = sorted({column for column, text in cells if _CODE.fullmatch(text.lstrip("\ufeff\ufffd"))})
     has_decimal_commas = any(_DECIMAL_COMMA.fullmatch(text) for _, text in cells)
     options = {
         "separator": ord(separator),
         "quote": ord('"'),
-        "encoding": "DETECT",
+        # LibreOffice judges by the first lines alone, and would take most UTF-8 for Latin-1.
+        "encoding": "DETECT" if "\ufffd" in sample[:-1] else _UTF8,
         "first line": 1,
         "column formats": "/".join(f"{column}/{_AS_TEXT}" for column in codes),
         "language": _GERMAN if has_decimal_commas else _ENGLISH,

@@ -46,7 +46,7 @@ class FlatDocument:
                 yield "| " + " | ".join(" ".join(self._lines(cell)) for cell in element) + " |"
             elif tag == "list-item":
                 for index, line in enumerate(self._lines(element)):
-                    yield ("  " if index else "- ") + line
+                    yield line if line.startswith("#") else ("  " if index else "- ") + line
             elif tag == "page":
                 self._slides += 1
                 yield f"## Slide {self._slides}"

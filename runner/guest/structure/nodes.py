@@ -5,7 +5,7 @@ from typing import Any
 
 from runner.guest.structure import protocol as spi
 from runner.guest.structure.link import Link
-from runner.wire.shapes import CONTROLS, INPUTS, Box, Node
+from runner.wire.shapes import CONTROLS, INPUTS, Box, Node, area
 
 MAX_DEPTH = 120
 MAX_NODE_TEXT = 1000
@@ -38,8 +38,17 @@ def box_of(extents: Any) -> Box:
     return x, y, x + width, y + height
 
 
+def unpadded(text: str) -> str:
+    """Firefox follows each character beyond 16 bits with a filler, to keep its offsets."""
+    return text.replace("\ufeff", "")
+
+
+def focused_among(nodes: list[Node]) -> Node | None:
+    return next((node for node in reversed(nodes) if "focused" in node.states and area(node.box)), None)
+
+
 def own_words(text: str | None) -> str:
-    return " ".join((text or "").replace(spi.EMBEDDED, " ").split())
+    return " ".join(unpadded(text or "").replace(spi.EMBEDDED, " ").split())
 
 
 async def describe(link: Link, wanted: Sequence[str]) -> list[Node]:
@@ -68,7 +77,7 @@ async def add_details(link: Link, nodes: list[Node]) -> None:
         if isinstance(text, float):
             node.text = f"{text:g}"
         elif text:
-            node.text = (text.replace(spi.EMBEDDED, "") if "editable" in node.states else own_words(text))[
+            node.text = (unpadded(text).replace(spi.EMBEDDED, "") if "editable" in node.states else own_words(text))[
                 :MAX_NODE_TEXT
             ]
 

@@ -1,17 +1,19 @@
 """A web page, or a part of one, as text: with links, tables and fields, and with what a person cannot see marked."""
 
+import itertools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from runner.guest.structure import protocol as spi
 from runner.guest.structure.link import Link
-from runner.guest.structure.nodes import MAX_DEPTH, box_of, describe, id_of, own_words, paths
-from runner.wire.shapes import INPUTS, Box, Node
+from runner.guest.structure.nodes import MAX_DEPTH, box_of, describe, id_of, own_words, paths, unpadded
+from runner.wire.shapes import INPUTS, Box, Node, area
 
 MAX_OBJECTS = 150_000
 _INLINE = {"link", "text", "label", "image", "button", "cell", "columnheader", "rowheader", *INPUTS}
 _MOST_RUNS = 40
+_FAR = 900
 _UNSEEN_FROM, _UNSEEN_TO = "[may be hidden from a reader: ", "]"
 
 
@@ -51,7 +53,7 @@ async def page_text(link: Link, root: str) -> str:
     inputs = await describe(link, [path for path, part in parts.items() if part.role in INPUTS])
     by_id = {node.id: node for node in inputs}
     fields = {path: by_id[id_of(link, path)] for path in parts if id_of(link, path) in by_id}
-    lines = _Writer(parts, fields).write(root).split("\n") if root in parts else []
+    lines = unpadded(_Writer(parts, fields).write(root)).split("\n") if root in parts else []
     cut = [f"[The page goes on past its first {MAX_OBJECTS:,} elements.]"] if len(everything) > MAX_OBJECTS else []
     return "\n".join([*filter(None, map(str.strip, lines)), *cut])
 
@@ -106,6 +108,13 @@ class _Writer:
     def __init__(self, parts: dict[str, _Part], fields: dict[str, Node]) -> None:
         self._parts = parts
         self._fields = fields
+        # How far the page is scrolled is not known, but nothing that it shows lies alone far above all the rest.
+        tops = sorted(part.box[1] for part in list(parts.values())[1:] if area(part.box))
+        gaps = (low for high, low in itertools.pairwise(tops) if low - high > _FAR and low < 200)
+        self._top = next((low for low in gaps if not self._spans(low - _FAR)), -(2**31))
+
+    def _spans(self, y: int) -> bool:
+        return any(part.box[1] <= y < part.box[3] for part in self._parts.values())
 
     def write(self, path: str, depth: int = 0, is_marked: bool = False) -> str:
         part = self._parts.get(path)
@@ -113,7 +122,7 @@ class _Writer:
             return ""
         if path in self._fields:
             return _field(self._fields[path])
-        marks = not is_marked and depth > 0 and _is_out_of_sight(part)
+        marks = not is_marked and depth > 0 and (_is_out_of_sight(part) or part.box[3] < self._top - _FAR)
         pieces = [self.write(child, depth + 1, is_marked or marks) for child in part.children]
         if part.role == "row":
             words = "| " + " | ".join(" ".join(piece.split()).replace("|", "\\|") for piece in pieces) + " |"

@@ -93,7 +93,7 @@ _NUMBERS = {
 }
 _ROLES = {number: role for role, numbers in _NUMBERS.items() for number in numbers}
 
-ACTIVE, BUSY, DEFUNCT, ENABLED, OPAQUE, SHOWING, MANAGES_DESCENDANTS = 1, 3, 6, 8, 19, 25, 31
+ACTIVE, BUSY, DEFUNCT, ENABLED, OPAQUE, SELECTED, SHOWING, MANAGES_DESCENDANTS = 1, 3, 6, 8, 19, 23, 25, 31
 _STATES = {
     4: "checked",
     7: "editable",
@@ -103,7 +103,7 @@ _STATES = {
     16: "modal",
     17: "multiline",
     20: "pressed",
-    23: "selected",
+    SELECTED: "selected",
     SHOWING: "showing",
     33: "required",
     36: "invalid",

@@ -21,7 +21,7 @@ from runner.guest.structure.nodes import (
     path_of,
     paths,
 )
-from runner.wire.shapes import INPUTS, Box, Node, Point, Window, area, contains, fold, overlap
+from runner.wire.shapes import INPUTS, Box, Node, Point, Window, area, centre, contains, fold, overlap
 
 MAX_VISIBLE = 2500
 _SHORT_PAGE = 400
@@ -38,6 +38,8 @@ class Scene:
     frame: str
     popups: list[tuple[str, Box]]
     """Open menus and lists that are windows of their own, the topmost first."""
+    popup_boxes: list[Box]
+    """Those, and the menus of a menu bar, which stay its children."""
 
     @classmethod
     async def of(cls, link: Link, window: Window, popup_boxes: list[Box]) -> "Scene | None":
@@ -59,7 +61,7 @@ class Scene:
 
         frame = max(shown, key=likeness)[0]
         popups = [(path, box) for box in popup_boxes for path, _, _, at in shown if at == box and path != frame]
-        return cls(link, window, frame, popups)
+        return cls(link, window, frame, popups, popup_boxes)
 
     @property
     def is_browser(self) -> bool:
@@ -75,9 +77,9 @@ class Scene:
             return next((node for node in await describe(self.link, [self.frame]) if node.role == "alert"), None)
         line = await lineage(self.link, [path_of(focus)] if focus else [])
         roles = [spi.role_name(role) for role in await self.link.each(line, spi.ROLE)]
-        if "page" in roles or "dialog" not in roles:
+        if "page" in roles or "frame" not in roles[1:]:
             return None
-        return next(iter(await describe(self.link, [line[roles.index("dialog")]])), None)
+        return next(iter(await describe(self.link, [line[roles.index("frame") - 1]])), None)
 
     async def visible(self) -> list[Node]:
         if self.is_browser:
@@ -116,6 +118,11 @@ class Scene:
         return list(found)
 
     async def _captioned(self, nodes: list[Node]) -> list[Node]:
+        frames = {node.id for node in nodes if node.role == "frame"}
+        for node in nodes:
+            # A frame that holds no page holds one of the browser's prompts, whatever role that gives itself.
+            if node.parent in frames and node.role != "page":
+                node.role = "dialog"
         inputs = [node for node in nodes if node.role in INPUTS][:_MOST_CAPTIONS]
         captions = (caption_of(self.link, path_of(node), node.role in ("checkbox", "radio")) for node in inputs)
         for node, caption in zip(inputs, await asyncio.gather(*captions), strict=True):
@@ -129,13 +136,21 @@ class Scene:
             line = await lineage(self.link, [await self._descend(root, point)])
             return await self._captioned(await describe(self.link, line))
         # These toolkits answer wrongly in menus, so take the smallest box around the point.
-        around = await self._walk([root], lambda node: contains(node.box, point), point)
-        by_id = {node.id: node for node in around}
+        menu = next((box for box in self.popup_boxes if contains(box, point)), None)
+        if menu and root == self.frame:
+            walked = await self._walk([root], self._leads_to_a_menu)
+            around = [node for node in walked if contains(node.box, point) and node.box[0::2] == menu[0::2]]
+        else:
+            walked = around = await self._walk([root], lambda node: contains(node.box, point), point)
+        by_id = {node.id: node for node in walked}
         chain = [min(reversed(around), key=lambda node: area(node.box))] if around else []
         while chain and chain[-1].parent in by_id:
             chain.append(by_id[chain[-1].parent])
         await add_details(self.link, chain[:3])
         return chain
+
+    def _leads_to_a_menu(self, node: Node) -> bool:
+        return node.box[1] <= self.window.box[1] or any(contains(box, centre(node.box)) for box in self.popup_boxes)
 
     async def _descend(self, path: str, point: Point) -> str:
         for _ in range(MAX_DEPTH):
@@ -153,7 +168,9 @@ class Scene:
             placed = await self.link.table([path for path, _, _ in level], spi.STATE, spi.EXTENTS)
             found = []
             for (path, parent, order), (state, extents) in zip(level, placed, strict=True):
-                if spi.has(state, spi.SHOWING) and area(box_of(extents)) and path not in nodes:
+                # A tab's page lies outside the tab's own box, and shows even where the tab does not.
+                holds_page = parent is not None and parent.role == "tabs" and spi.has(state, spi.SELECTED)
+                if path not in nodes and (holds_page or (spi.has(state, spi.SHOWING) and area(box_of(extents)))):
                     node = Node(
                         id_of(self.link, path),
                         "",
@@ -163,8 +180,7 @@ class Scene:
                         box_of(extents),
                         parent.id if parent else None,
                     )
-                    # A tab's page lies outside the tab's own box.
-                    if keep(node) or (parent and parent.role == "tabs" and "selected" in node.states):
+                    if holds_page or keep(node):
                         nodes[path] = order, node
                         found.append((path, spi.has(state, spi.MANAGES_DESCENDANTS)))
             questions = [

@@ -8,7 +8,17 @@ from runner.guest.settle import Settler
 from runner.guest.structure import protocol as spi
 from runner.guest.structure.bus import Bus
 from runner.guest.structure.link import Link, Unresponsive
-from runner.guest.structure.nodes import box_of, describe, lineage, own_words, path_of, paths, split_id
+from runner.guest.structure.nodes import (
+    box_of,
+    describe,
+    focused_among,
+    lineage,
+    own_words,
+    path_of,
+    paths,
+    split_id,
+    unpadded,
+)
 from runner.guest.structure.page_text import flat_text, page_text
 from runner.guest.structure.scene import Scene
 from runner.guest.structure.watch import Watch
@@ -53,6 +63,8 @@ class Structure:
             async with asyncio.timeout(3):
                 if scene := await self.scene(situation.front, patience=0):
                     situation.focus = await self.watch.focus(scene.link)
+                    if not situation.focus and scene.window.is_dialog:
+                        situation.focus = focused_among(await scene.visible())
                     situation.prompt = await scene.prompt(situation.focus)
                     if page := await scene.page():
                         situation.address = await scene.link.one(page, spi.PAGE_ADDRESS)
@@ -96,7 +108,7 @@ class Structure:
         text: str | None = await link.one(path, spi.TEXT)
         if text and spi.EMBEDDED in text:
             return (await page_text(link, path))[:MAX_TEXT]
-        return text and text[:MAX_TEXT]
+        return text and unpadded(text)[:MAX_TEXT]
 
     async def tooltip(self, node_id: str) -> str:
         link, path = await self._find(node_id)

@@ -9,9 +9,9 @@ from dbus_fast import Message
 from runner.guest.structure import protocol as spi
 from runner.guest.structure.bus import Bus
 from runner.guest.structure.link import Link, Unresponsive
-from runner.guest.structure.nodes import describe, lineage, own_words
+from runner.guest.structure.nodes import describe, focused_among, lineage, own_words, path_of, paths
 from runner.guest.structure.page_text import flat_text
-from runner.wire.shapes import Node, area
+from runner.wire.shapes import Node
 
 MAX_WORDS = 300
 _MOST_AT_ONCE = 12
@@ -28,6 +28,7 @@ class Watch:
         self._changed: dict[str, bool] = {}
         """Objects to look at, and whether each is new as a whole or has only new text of its own."""
         self._seen: deque[tuple[str, bool, str]] = deque(maxlen=40)
+        self._reported: deque[tuple[str, bool, str]] = deque(maxlen=40)
         self._looking = asyncio.Lock()
         self._has_news = asyncio.Event()
 
@@ -38,13 +39,27 @@ class Watch:
         self._looker = asyncio.create_task(self._keep_looking())
 
     async def focus(self, link: Link) -> Node | None:
+        """None also where the application has not said, as when a dialog has just opened."""
         nodes = await describe(link, [self._focus[link.name]] if link.name in self._focus else [])
-        return next((node for node in nodes if "focused" in node.states and area(node.box)), None)
+        # For a cell being edited, LibreOffice announces the wrapper of the paragraph that has the focus.
+        if nodes and nodes[0].role == "group" and "editable" in nodes[0].states:
+            nodes = await describe(link, paths(await link.one(path_of(nodes[0]), spi.CHILDREN))[:20])
+        return focused_among(nodes)
+
+    async def gone(self) -> list[str]:
+        """Of the texts reported since this was last asked, those that are no longer there."""
+        reported = list(self._reported)
+        self._reported.clear()
+        return [words for words, stays in await self._with_presence(reported) if not stays]
 
     async def take_appeared(self) -> list[tuple[str, bool]]:
         await self._look()
         seen = list(self._seen)
         self._seen.clear()
+        self._reported += seen
+        return await self._with_presence(seen)
+
+    async def _with_presence(self, seen: list[tuple[str, bool, str]]) -> list[tuple[str, bool]]:
         if not seen or not self.browser:
             return []
         now = await self._words(self.browser, [(path, is_whole) for path, is_whole, _ in seen])
