@@ -1,0 +1,1 @@
+"""Recipes: flows that are written down once and repeated with no model."""
