@@ -33,6 +33,10 @@ class Options(TypedDict, total=False):
     network: Literal["open", "ask", "none"]
     allow_host: Sequence[str]
     expose: Sequence[int]
+    secret: Sequence[str]
+    approve: Sequence[str]
+    confirm: Literal["stakes", "strict", "all"]
+    attended: bool
     pace: Literal["fast", "human"]
     gui_only: bool
     learn: bool

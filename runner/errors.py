@@ -23,6 +23,12 @@ class DesktopDied(EnvironmentFault):
     """The container, or an application that the work depends on, has ended or stopped answering."""
 
 
+class Halted(HotdeskError):
+    """The kill switch is on."""
+
+    exit_code = 130
+
+
 class TaskFailed(HotdeskError):
     """The task cannot go on: it is stuck, or has passed a limit."""
 

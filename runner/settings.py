@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar, get_origin
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
@@ -15,6 +15,11 @@ from runner.home import home
 
 Port = Annotated[int, Field(ge=1, le=65535)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+App = Literal["firefox", "calc", "writer", "impress", "editor", "pdf"]
+APPS: tuple[App, ...] = get_args(App)
+Approval = Literal[
+    "buy", "pay", "send", "post", "delete", "password", "card", "shortcut", "shell", "close", "app", "all"
+]
 M = TypeVar("M", bound=BaseModel)
 
 
@@ -56,12 +61,32 @@ class Settings(Strict):
     allow_host: tuple[str, ...] = ()
     expose: tuple[Port, ...] = ()
 
+    secret: tuple[str, ...] = ()
+    """Each is NAME@HOST. The value is read from the environment, and is never stored."""
+
+    confirm: Literal["stakes", "strict", "all"] = "stakes"
+    approve: tuple[Approval, ...] = ()
+    attended: bool = False
+    """Wait for a person's answers even with no terminal: they come by `hotdesk approve` or from the page."""
+    watch: bool = False
+    """Open the live view, which makes the run attended too."""
+    allowed_apps: tuple[App, ...] = ()
+    """Empty allows all."""
+    blocked_apps: tuple[App, ...] = ()
+    ask_apps: tuple[App, ...] = ()
+    protected_apps: tuple[App, ...] = ()
+
     pace: Literal["fast", "human"] = "fast"
     gui_only: bool = False
     learn: bool = False
     """Off, because a page could poison what later runs are told."""
     screen: str = "1280x800"
     """The size that vendors train on; each screenshot costs about 1,300 tokens."""
+
+    database_url: str | None = Field(None, exclude=True, repr=False)
+    """The queue's Postgres. It may hold a password, so it is never stored with a task."""
+    storage_url: str | None = Field(None, exclude=True, repr=False)
+    """The folder or bucket through which a queue's files cross machines."""
 
     runtime: str | None = None
     memory_mb: int = Field(2048, ge=512)
@@ -80,6 +105,10 @@ class Settings(Strict):
         if not size or not (800 <= int(size[1]) <= 3840 and 600 <= int(size[2]) <= 2160):
             raise ValueError("should be WIDTHxHEIGHT, from 800x600 to 3840x2160")
         return size[0]
+
+    @property
+    def holds_anything_private(self) -> bool:
+        return bool(self.expose or self.allow_host or self.secret)
 
     @property
     def screen_size(self) -> tuple[int, int]:

@@ -68,7 +68,9 @@ class Dispatcher:
         road, most = self._road, self._road.space.settings.max_actions
         if turn.actions + len(batch) > most:
             raise ActionFailed(f"A turn may hold {most} actions at most; none of these ran.")
-        if call.safety_check and not await road.steering.confirm(f"The model's provider asks: {call.safety_check}"):
+        if call.safety_check and not await road.steering.confirm(
+            f"The model's provider asks: {call.safety_check} Allow it?"
+        ):
             if not road.steering.is_attended:
                 raise TaskFailed(
                     f"The model's provider wants a person to agree, and none was there: {call.safety_check}"

@@ -20,7 +20,7 @@ from runner.desktop.session import Ending, Session
 from runner.errors import TaskFailed
 from runner.models import Answer, Model, Reply
 from runner.runs import events
-from runner.runs.events import Check, Notice
+from runner.runs.events import Check, Message, Notice
 
 _MOST_FAILED_CHECKS = 3
 _MOST_IDLE_TURNS = 3
@@ -59,8 +59,7 @@ class Agent:
             ending = await self._pursue("\n".join(filter(None, [briefing(task), situation])))
             while task.keep:
                 before, session.if_stopped = session.if_stopped, ending
-                session.limit_time(False)
-                self._notify(f"{ending.status.capitalize()}: {ending.answer or ending.reason}")
+                self._run.emit(Message(sender="agent", text=f"{ending.status}: {ending.answer or ending.reason}"))
                 self._notify(f"The desktop is kept for follow-ups: `hotdesk say {self._run.id} TEXT`, or `stop` it.")
                 if not (request := await session.steering.listen()):
                     break

@@ -5,6 +5,8 @@ from datetime import datetime
 
 from runner.desktop.tree import quoted
 from runner.models import View
+from runner.policy.gate import hidden_apps
+from runner.policy.secrets import bindings, spelt
 from runner.runs.task import Task
 
 _MOST_FILES_LISTED = 40
@@ -40,6 +42,12 @@ def briefing(task: Task) -> str:
         lines.append(
             "The user's own servers: " + ", ".join(f"http://127.0.0.1:{port}" for port in task.settings.expose)
         )
+    lines += [
+        f"To enter the password for {spelt(origin)}, type ${name} by itself into its password field."
+        for name, origin in bindings(task.settings)
+    ]
+    if hidden := hidden_apps(task.settings):
+        lines.append(f"You may not see or use: {', '.join(hidden)}.")
     if task.settings.network == "none":
         lines.append("There is no internet.")
     if task.answer_schema is not None:

@@ -16,18 +16,20 @@ from runner.runs.result import Result
 
 def attend(start: Callable[[Observer], Awaitable[Result]], as_json: bool) -> int:
     """Returns the exit code."""
-    is_attended = _is_in_foreground()
+    is_attended, progress = _is_in_foreground(), Progress()
 
     def on_start(session: Session) -> None:
         tell(f"Run {session.run.id}")
+        progress.folder = session.run.dir
         stop_on_signals(session)
         if is_attended:
+            tell("Type to steer it; `pause`, `resume` and `stop` work too.")
             asyncio.get_running_loop().add_reader(sys.stdin, _pass_on_line, session)
 
     async def run() -> Result:
         # Until there is a run to end in good order, there is nothing to wait for, not even a build.
         signal.signal(signal.SIGINT, lambda *_: os._exit(STOPPED))
-        return await start(Observer(Progress(), tell, on_start, is_attended))
+        return await start(Observer(progress, tell, on_start, is_attended))
 
     return present(asyncio.run(run()), as_json)
 
@@ -50,5 +52,14 @@ def _pass_on_line(session: Session) -> None:
     if not line:
         asyncio.get_running_loop().remove_reader(sys.stdin)
         session.steering.leave()
-    elif line.strip():
-        session.steering.say(line.strip())
+    elif words := line.strip():
+        steering, command = session.steering, words.lower()
+        asked = next((each for each in steering.questions if each.topic != "question"), None)
+        if asked and command in ("y", "yes", "n", "no"):
+            steering.decide(command.startswith("y"), asked.id)
+        elif command in ("pause", "resume"):
+            steering.set_hold("paused" if command == "pause" else None)
+        elif command == "stop":
+            session.stop()
+        else:
+            steering.say(words)

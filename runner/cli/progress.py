@@ -1,13 +1,27 @@
 """A run's events as they happen, on standard error."""
 
 import time
+from pathlib import Path
 
 import click
 
 from runner.cli.terminal import coloured, one_line, printable
 from runner.policy.hosts import authority
 from runner.runs import wording
-from runner.runs.events import Check, Connection, Event, Intent, Message, Notice, Outcome, Plan, Turn
+from runner.runs.events import (
+    Check,
+    Connection,
+    Decision,
+    Event,
+    Intent,
+    Message,
+    Notice,
+    Outcome,
+    Plan,
+    Question,
+    Steered,
+    Turn,
+)
 
 _WIDTH = 200
 
@@ -18,6 +32,7 @@ def tell(text: str) -> None:
 
 class Progress:
     def __init__(self) -> None:
+        self.folder = Path()
         self._began = time.time()
         self._turns = 0
         self._cost: float | None = 0
@@ -45,8 +60,21 @@ class Progress:
             case Plan():
                 self._line("  plan:", "running", event.text)
             case Notice() | Message(sender="agent"):
-                mark = coloured("?" if isinstance(event, Message) else "!", "stopped")
-                click.echo(f"{mark} " + printable(event.text).replace("\n", "\n  "), err=True)
+                self._paragraph("!", event.text)
+            case Question():
+                picture = f"\nPicture: {self.folder / event.screen}" if event.screen else ""
+                self._paragraph(
+                    f"? ({event.id})", event.text + ("" if event.topic == "question" else " [y/n]") + picture
+                )
+            case Decision(by="user" | "nobody"):
+                self._paragraph(
+                    "!", "Nobody answered." if event.by == "nobody" else "Yes." if event.approved else "No."
+                )
+            case Steered():
+                self._paragraph("!", f"{event.what.replace('_', ' ').capitalize()}.")
+
+    def _paragraph(self, mark: str, text: str) -> None:
+        click.echo(f"{coloured(mark, 'stopped')} " + printable(text).replace("\n", "\n  "), err=True)
 
     def _line(self, mark: str, status: str, text: str) -> None:
         click.echo(f"{coloured(mark, status)} {one_line(text, _WIDTH)}".rstrip(), err=True)

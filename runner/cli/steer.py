@@ -1,15 +1,22 @@
-"""Speaking to a run that another process owns."""
+"""Speaking to a run that another process owns, and the kill switch."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
+from runner.cli.terminal import printable
+from runner.errors import EnvironmentFault
 from runner.runs.control import request
+from runner.runs.halt import set_halted
 from runner.runs.store import find_run
+
+_run = click.argument("run")
+_question = click.argument("question", type=int, required=False)
 
 
 @click.command()
-@click.argument("run")
+@_run
 @click.argument("text")
 @click.option("-i", "--input", "inputs", type=click.Path(path_type=Path), multiple=True, help="Hand it a file too.")
 def say(run: str, text: str, inputs: tuple[Path, ...]) -> None:
@@ -18,8 +25,53 @@ def say(run: str, text: str, inputs: tuple[Path, ...]) -> None:
 
 
 @click.command()
-@click.argument("run")
-def stop(run: str) -> None:
-    """End a run and keep its files."""
-    result = request(find_run(run), "stop")
-    click.echo(f"Run {result['id']}: {result['status']}", err=True)
+@_run
+@_question
+def approve(run: str, question: int | None) -> None:
+    """Say yes to what a run is asking."""
+    click.echo(printable(f"Approved: {request(find_run(run), 'decide', approved=True, question=question)}"), err=True)
+
+
+@click.command()
+@_run
+@_question
+def deny(run: str, question: int | None) -> None:
+    """Say no to what a run is asking."""
+    click.echo(printable(f"Denied: {request(find_run(run), 'decide', approved=False, question=question)}"), err=True)
+
+
+@click.command()
+@_run
+def pause(run: str) -> None:
+    """Hold a run before its next action."""
+    request(find_run(run), "pause")
+
+
+@click.command()
+@_run
+def resume(run: str) -> None:
+    """Let a paused run go on."""
+    request(find_run(run), "resume")
+
+
+@click.command()
+@click.argument("run", required=False)
+def stop(run: str | None) -> None:
+    """End a run and keep its files; with no RUN, end all and refuse new work."""
+    if run is not None:
+        result = request(find_run(run), "stop")
+        click.echo(f"Run {result['id']}: {result['status']}", err=True)
+        return
+    set_halted(True)
+    from runner.sandbox.sweep import kill_all
+
+    # With no engine there is nothing to kill, and the flag still holds.
+    with suppress(EnvironmentFault):
+        kill_all()
+    click.echo("Everything is stopped, and the files are kept. `hotdesk go` allows new work.", err=True)
+
+
+@click.command()
+def go() -> None:
+    """Allow new work again after `stop`."""
+    set_halted(False)

@@ -7,7 +7,19 @@ from collections.abc import Iterable, Iterator
 from runner.cli.terminal import coloured, one_line, printable
 from runner.policy.hosts import authority
 from runner.runs import wording
-from runner.runs.events import Check, Connection, Ended, Event, Intent, Message, Outcome, Turn
+from runner.runs.events import (
+    Check,
+    Connection,
+    Decision,
+    Ended,
+    Event,
+    Intent,
+    Message,
+    Outcome,
+    Question,
+    Steered,
+    Turn,
+)
 from runner.runs.result import Result
 from runner.runs.store import REPORT
 
@@ -64,6 +76,13 @@ def _audited(event: Event) -> tuple[str, str]:
             return "check", f"{'passed' if event.ok else 'failed'}: {event.text}"
         case Message():
             return event.sender, event.text
+        case Question():
+            return "asked", f"({event.id}) {event.text}"
+        case Decision():
+            about = event.text or f"({event.question})"
+            return "approved" if event.approved else "denied", f"{about} by {event.by}"
+        case Steered():
+            return "user", event.what.replace("_", " ")
         case Ended():
             return "ended", f"{event.status}: {event.reason}" if event.reason else event.status
     details = event.model_dump(mode="json", exclude={"time", "kind", "version"})

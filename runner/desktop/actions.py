@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, StrictBool, ValidationError, field_validator, model_validator
 
 from runner.errors import ActionFailed
 from runner.settings import Strict, explain, suggestion
@@ -167,7 +167,7 @@ class Fill(Action):
     and uploads files by name; then reports what each holds."""
 
     action: Literal["fill"] = "fill"
-    fields: dict[Words, bool | Annotated[str, Field(max_length=MAX_TYPED, coerce_numbers_to_str=True)]] = Field(
+    fields: dict[Words, StrictBool | Annotated[str, Field(max_length=MAX_TYPED, coerce_numbers_to_str=True)]] = Field(
         min_length=1, max_length=100
     )
 
@@ -191,7 +191,7 @@ class WriteCells(Action):
 
     action: Literal["write_cells"] = "write_cells"
     start: Words = "A1"
-    rows: list[list[str | bool | Number | None]] = Field(min_length=1)
+    rows: list[list[str | StrictBool | Number | None]] = Field(min_length=1)
     bypasses_interface = True
 
     @field_validator("rows")

@@ -82,7 +82,11 @@ async def control_of(step: Step, hit: Hit) -> Control | None:
     front = step.space.now.front
     target = hit.target or target_for(hit.node, await setting_of(step.space, hit.node))
     return Control(
-        role=hit.node.role, name=label_of(hit.node)[:200], window=front.title if front else "", target=target
+        role=hit.node.role,
+        name=label_of(hit.node)[:200],
+        window=front.title if front else "",
+        box=hit.node.box,
+        target=target,
     )
 
 

@@ -222,7 +222,7 @@ async def _held(step: Step, node: Node) -> tuple[str | bool | None, str]:
     if now.role in ("checkbox", "radio"):
         return "checked" in now.states, "checked" if "checked" in now.states else "not checked"
     text = await current_value(step, now)
-    return text, f"{len(text)} hidden characters" if now.role == "password" else quoted(text, 200)
+    return text, ("(hidden)" if text else "(empty)") if now.role == "password" else quoted(text, 200)
 
 
 async def current_value(step: Step, node: Node) -> str:
@@ -239,7 +239,7 @@ def _agrees(node: Node, held: str | bool | None, wanted: str | bool) -> bool:
     if not isinstance(held, str) or not isinstance(wanted, str):
         return held is None or held == wanted
     if node.role == "password":
-        return len(held) == len(wanted)
+        return len(held) == len(wanted) or (wanted.startswith("$") and bool(held))
     if node.role == "button":
         return _NO_FILE not in held
     return says_the_same(held, wanted) if wanted else not held

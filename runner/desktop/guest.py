@@ -5,7 +5,8 @@ from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 
-from runner.errors import DesktopDied
+from runner.errors import ActionFailed, DesktopDied
+from runner.policy.secrets import Secrets
 from runner.sandbox.container import Container
 from runner.wire.shapes import Box, Node, Point
 
@@ -20,18 +21,26 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
 
 
 class Guest:
-    def __init__(self, container: Container) -> None:
+    def __init__(self, container: Container, secrets: Secrets) -> None:
         self._container = container
+        self._secrets = secrets
 
     async def do(self, method: str, /, **arguments: Any) -> None:
-        await self._container.call(method, **arguments)
+        await self._call(method, arguments)
 
     async def get(self, kind: type[T], method: str, /, **arguments: Any) -> T:
-        return _checked(kind, method, await self._container.call(method, **arguments))
+        return _checked(kind, method, await self._call(method, arguments))
 
     async def maybe(self, kind: type[T], method: str, /, **arguments: Any) -> T | None:
-        answer = await self._container.call(method, **arguments)
+        answer = await self._call(method, arguments)
         return None if answer is None else _checked(kind, method, answer)
+
+    async def _call(self, method: str, arguments: dict[str, Any]) -> Any:
+        """Secrets are taken out here, so that nothing further on can search for one, store one or pass one on."""
+        try:
+            return self._secrets.redact(await self._container.call(method, **arguments))
+        except ActionFailed as failure:
+            raise ActionFailed(self._secrets.redact(str(failure))) from None
 
     async def settle(self, **bounds: float) -> bool:
         return await self.get(bool, "desktop.settle", extra_seconds=bounds.get("limit", 0), **bounds)

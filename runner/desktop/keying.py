@@ -2,15 +2,20 @@
 
 import asyncio
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
 from runner.desktop.actions import HoldKey, Key, Type
 from runner.desktop.approach import Hit, approach, control_of
+from runner.desktop.deeds import of_keys
 from runner.desktop.keys import parse_chord
 from runner.desktop.pointing import holding, press
 from runner.desktop.step import Step, Workspace
 from runner.desktop.tree import mention, quoted
 from runner.errors import ActionFailed
-from runner.wire.shapes import Node
+from runner.policy.secrets import Secret, origin_of, spelt
+from runner.runs.events import Decision
+from runner.wire.shapes import Node, Surroundings
 
 _SECONDS_PER_KEY = 0.02
 """Far more than any application needs, which is what a bound should be."""
@@ -24,12 +29,12 @@ async def key(step: Step, action: Key) -> str:
 
 
 async def press_keys(step: Step, chord: str, repeat: int = 1) -> None:
-    await _commit_on_focus(step, f"press {chord}")
+    await _commit_on_focus(step, f"press {chord}", keys=parse_chord(chord))
     await step.act("keyboard.press", keys=parse_chord(chord), repeat=repeat)
 
 
 async def hold_key(step: Step, action: HoldKey) -> str:
-    await _commit_on_focus(step, f"{action.action.replace('_', ' ')} {action.text}")
+    await _commit_on_focus(step, f"{action.action.replace('_', ' ')} {action.text}", keys=parse_chord(action.text))
     if action.action == "hold_key":
         async with holding(step, action.text):
             await asyncio.sleep(action.duration)
@@ -56,16 +61,62 @@ async def type_text(step: Step, action: Type) -> str:
     await send_text(step, text)
     step.subject = focus
     await space.observe()
+    if any(map(space.secrets.named_by, re.split(r"[\t\n]", text))):
+        return "Typed, with the secret filled in."
     if focus and focus.role == "cell" and space.document_app == "calc":
         return await _cells_read_back(space, focus, text)
     return await _read_back(space, focus, text)
 
 
 async def send_text(step: Step, text: str) -> None:
-    await _commit_on_focus(step, f"type {quoted(text, 60)}")
-    allowance = len(text) * _SECONDS_PER_KEY
-    await step.guest.do("keyboard.type", text=text, extra_seconds=allowance)
-    await step.settle(animation=1.5 + allowance, limit=10 + allowance)
+    """Outside a document, each Enter and Tab is a press of its own: it may send a form or move the focus, and a
+    dialog that has not caught up with the text drops it."""
+    space = step.space
+    is_document = space.document_app or (
+        space.now.front and space.now.front.app == "editor" and not space.front.is_dialog
+    )
+    for index, piece in enumerate([text] if is_document else filter(None, re.split(r"([\t\n])", text))):
+        if index:
+            await space.observe()
+        if secret := space.secrets.named_by(piece):
+            await _fill_in_secret(step, secret)
+            continue
+        is_masked = space.now.focus and space.now.focus.role == "password" and piece.strip()
+        summary = (
+            "press Enter" if piece == "\n" and index else f"type {'a password' if is_masked else quoted(text, 60)}"
+        )
+        await _commit_on_focus(step, summary, text=piece)
+        allowance = len(piece) * _SECONDS_PER_KEY
+        await step.guest.do("keyboard.type", text=piece, extra_seconds=allowance)
+        await step.settle(animation=1.5 + allowance, limit=15 + allowance)
+
+
+async def _fill_in_secret(step: Step, secret: Secret) -> None:
+    space, field = step.space, step.space.now.focus
+    only = f"${secret.name} goes only into a password field on {', '.join(map(spelt, secret.origins))}"
+
+    async def check_field() -> None:
+        now = field and field.id and await step.guest.node(field.id)
+        if not now or now.role != "password" or "focused" not in now.states:
+            raise ActionFailed(f"{only}, and the focus is not in one.")
+        around = await step.guest.get(Surroundings, "structure.surroundings", node_id=now.id)
+        if origin_of(around.frame_address or "") not in secret.origins:
+            raise ActionFailed(f"{only}, and this one is on {(around.frame_address or 'no site')[:200]}.")
+
+    try:
+        await check_field()
+    except ActionFailed as refusal:
+        space.run.emit(Decision(question=None, approved=False, by="policy", text=str(refusal)))
+        raise
+    # Naming the secret and its site was the user's approval, so the deed is given no text.
+    await _commit_on_focus(step, f"type ${secret.name}")
+    await step.guest.do("screen.conceal", node_id=field.id if field else "", spellings=secret.spellings)
+    # A key at a time, since another frame could take the focus in between.
+    for character in secret.value:
+        await check_field()
+        await step.guest.do("keyboard.type", text=character)
+        await step.settle(quiet=0.02, limit=1, animation=0.2)
+    await step.settle()
 
 
 async def value_of(space: Workspace, node: Node) -> str | None:
@@ -87,10 +138,22 @@ async def commit_cell(step: Step) -> None:
         await step.act("keyboard.press", keys=["Return"])
 
 
-async def _commit_on_focus(step: Step, summary: str) -> None:
-    focus = step.space.now.focus
+async def _commit_on_focus(step: Step, summary: str, keys: Sequence[str] = (), text: str = "") -> None:
+    space, focus = step.space, step.space.now.focus
     control = None if step.is_recorded or not focus or not focus.id else await control_of(step, Hit((0, 0), [], focus))
-    await step.commit(summary, control=control)
+    deed = await of_keys(step, summary, keys, text)
+    if deed.operates:
+        deed = replace(deed, summary=f"{summary}, which works {mention(deed.operates[0])}")
+
+    async def has_the_same_focus() -> None:
+        before, now = space.now, await space.observe()
+        if (before.front and before.front.id, focus and focus.id) != (
+            now.front and now.front.id,
+            now.focus and now.focus.id,
+        ):
+            raise ActionFailed("The focus has moved meanwhile; nothing was typed.")
+
+    await step.commit(deed, control=control, recheck=has_the_same_focus)
 
 
 async def _read_back(space: Workspace, before: Node | None, text: str) -> str:

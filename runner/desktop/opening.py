@@ -5,11 +5,13 @@ from pathlib import PurePosixPath
 from urllib.parse import quote
 
 from runner.desktop.actions import FocusWindow, Open, SaveAs, Shell, WriteCells
-from runner.desktop.guest import Guest
+from runner.desktop.deeds import of_document
 from runner.desktop.keying import commit_cell, press_keys, send_text
 from runner.desktop.step import Step, Workspace, shared_path
 from runner.desktop.tree import quoted
 from runner.errors import ActionFailed, DesktopDied
+from runner.policy.gate import hidden_apps
+from runner.policy.stakes import Deed
 from runner.wire.shapes import Window
 from runner.wire.waiting import until
 
@@ -50,9 +52,9 @@ def is_app(target: str) -> bool:
 
 async def open_target(step: Step, action: Open) -> str:
     space, target = step.space, action.target.strip()
-    await step.commit(f"open {target}")
+    await step.commit(Deed(f"open {target}"))
     if app := _APP_NAMED.get(target.lower()):
-        await (step.act("apps.browse") if app == "firefox" else step.act("apps.launch", app=app))
+        await _launch(step, app)
     elif (address := web_address(target)) and not await _is_file(space, target):
         await browse(step, address, action.new_tab)
     elif not await _is_file(space, target):
@@ -60,14 +62,24 @@ async def open_target(step: Step, action: Open) -> str:
     elif (app := _APP_FOR.get(PurePosixPath(target).suffix.lower(), "editor")) == "firefox":
         await browse(step, f"file://{quote(shared_path(target))}", action.new_tab)
     else:
-        await step.act("apps.launch", app=app, file=shared_path(target))
+        await _launch(step, app, file=shared_path(target))
     await space.observe()
     return f"Opened {quoted(space.front.title)}.{await _glimpse(space) if not is_app(target) else ''}"
 
 
+async def _launch(step: Step, app: str, **what: str) -> None:
+    await step.space.gate.admit_app(app, to_open=True)
+    await (step.act("apps.browse") if app == "firefox" else step.act("apps.launch", app=app, **what))
+
+
 async def browse(step: Step, address: str, in_new_tab: bool) -> None:
     space, since = step.space, len(step.space.news)
+    await space.gate.admit_app("firefox", to_open=True)
     await step.act("apps.browse", address=address, in_new_tab=in_new_tab)
+    if "firefox" in hidden_apps(space.settings):
+        return
+    if await space.steering.wait_until_free():
+        await step.settle()
 
     async def has_loaded() -> bool:
         return bool((await space.observe()).prompt) or not await step.guest.get(bool, "structure.is_loading")
@@ -93,7 +105,7 @@ async def focus_window(step: Step, action: FocusWindow) -> str:
         raise ActionFailed(
             f"{len(matches) or 'No'} windows fit {quoted(action.target)}.\n{window_list(matches or windows)}"
         )
-    await step.commit(f"switch to {quoted(matches[0].title)}")
+    await step.commit(Deed(f"switch to {quoted(matches[0].title)}"))
     await step.act("desktop.activate", window_id=matches[0].id)
     return f"{quoted(matches[0].title)} is in front."
 
@@ -111,7 +123,7 @@ def window_list(windows: list[Window]) -> str:
 
 async def write_cells(step: Step, action: WriteCells) -> str:
     _need_in_front(step.space, ("calc",), "a spreadsheet")
-    await step.commit(f"write {len(action.rows)} rows from {action.start}")
+    await step.commit(of_document(step, f"write {len(action.rows)} rows from {action.start}"))
     await commit_cell(step)
     try:
         return await step.guest.get(str, "office.write_cells", start=action.start, rows=action.rows)
@@ -122,7 +134,7 @@ async def write_cells(step: Step, action: WriteCells) -> str:
 async def save_as(step: Step, action: SaveAs) -> str:
     space, path = step.space, shared_path(action.file)
     _need_in_front(space, ("calc", "writer", "impress", "editor"), "a document")
-    await step.commit(f"save as {action.file}")
+    await step.commit(of_document(step, f"save as {action.file}"))
     if space.front.app == "editor":
         return await _save_in_editor(step, path)
     await commit_cell(step)
@@ -132,8 +144,8 @@ async def save_as(step: Step, action: SaveAs) -> str:
 
 
 async def shell(step: Step, action: Shell) -> str:
-    await step.commit(f"run {quoted(action.command)}")
-    toolbox = Guest(await step.space.sandbox.toolbox())
+    await step.commit(Deed(f"run {quoted(action.command, 2000)}", command=action.command))
+    toolbox = await step.space.toolbox()
     try:
         status, output = await toolbox.get(
             tuple[int, str], "shell", command=action.command, seconds=action.timeout, extra_seconds=action.timeout
@@ -173,6 +185,6 @@ async def _is_file(space: Workspace, name: str) -> bool:
 
 async def _glimpse(space: Workspace) -> str:
     """The start of a sheet that has just been opened, which spares a turn spent on reading it."""
-    if space.document_app != "calc":
+    if space.document_app != "calc" or "calc" in hidden_apps(space.settings):
         return ""
     return "\n" + (await space.guest.get(str, "office.document_text", most_rows=20))[:_MOST_ECHOED]

@@ -1,17 +1,19 @@
 """The pointer's actions."""
 
+import asyncio
 import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from runner.desktop.actions import Click, Drag, Hover, Locate, MouseButton, Scroll
 from runner.desktop.approach import Hit, approach, control_of
+from runner.desktop.deeds import of_document, of_press
 from runner.desktop.keys import parse_chord
 from runner.desktop.locate import Found, NotFound, find_node, locate
 from runner.desktop.sight import Sighting
 from runner.desktop.step import Step
 from runner.desktop.targets import menu_path
-from runner.desktop.tree import mention, quoted
+from runner.desktop.tree import control_in, mention, quoted
 from runner.errors import ActionFailed
 from runner.wire.shapes import Point, centre
 
@@ -42,15 +44,31 @@ async def click(step: Step, action: Click) -> str:
 
 
 async def press(step: Step, hit: Hit, button: int = LEFT, count: int = 1, verb: str = "click") -> None:
-    await step.commit(f"{verb} {hit.words}", hit.point, await control_of(step, hit))
+    await _commit_press(step, hit, verb)
     step.subject = hit.node
     await step.act("pointer.click", button=button, count=count)
+
+
+async def _commit_press(step: Step, hit: Hit, verb: str) -> None:
+    deed, control = await asyncio.gather(
+        of_press(step, f"{verb} {hit.words}", hit.point, hit.chain), control_of(step, hit)
+    )
+
+    async def is_still_there() -> None:
+        await step.guest.do("pointer.move", point=hit.point)
+        now = control_in(await step.guest.at(hit.point))
+        was = control_in(hit.chain)
+        is_same = (now and (now.role, now.name, now.box)) == (was and (was.role, was.name, was.box))
+        if not is_same or (now and was and now.role != "cell" and now.id != was.id):
+            raise ActionFailed(f"{hit.words} is no longer under the pointer; nothing was pressed.")
+
+    await step.commit(deed, hit.point, control, is_still_there)
 
 
 async def hover(step: Step, action: Hover) -> str:
     target = action.target and await _through_menus(step, action.target)
     hit = await approach(step, action.coordinate, target, action.ref, to_press=False)
-    await step.commit(f"hover over {hit.words}", hit.point, await control_of(step, hit))
+    await step.commit(of_document(step, f"hover over {hit.words}"), hit.point, await control_of(step, hit))
     await step.settle(quiet=_TOOLTIP_SECONDS if not step.space.is_dragging else 0.04, animation=_TOOLTIP_SECONDS)
     tip = hit.node and hit.node.id and await step.guest.get(str, "structure.tooltip", node_id=hit.node.id)
     return f"Hovering over {hit.words}." + (f" Its tooltip: {quoted(tip, 300)}" if tip else "")
@@ -59,7 +77,10 @@ async def hover(step: Step, action: Hover) -> str:
 async def mouse_button(step: Step, action: MouseButton) -> str:
     is_down = action.action == "left_mouse_down"
     hit = await approach(step, action.coordinate, action.target, action.ref, to_press=is_down)
-    await step.commit(f"{'press' if is_down else 'release'} on {hit.words}", hit.point, await control_of(step, hit))
+    if is_down:
+        await _commit_press(step, hit, "press on")
+    else:
+        await step.commit(of_document(step, f"release on {hit.words}"), hit.point, await control_of(step, hit))
     step.space.is_dragging = is_down
     await step.act("pointer.hold", button=LEFT, down=is_down)
     return f"{'Pressed' if is_down else 'Released'} on {hit.words}."
@@ -72,7 +93,7 @@ async def drag(step: Step, action: Drag) -> str:
     start = await approach(
         step, path.pop(0) if action.path else action.start_coordinate, action.start_target, action.start_ref
     )
-    await step.commit(f"drag {start.words}", start.point, await control_of(step, start))
+    await _commit_press(step, start, "drag")
     async with holding(step, action.text):
         await step.guest.do("pointer.hold", button=LEFT, down=True)
         try:
@@ -88,7 +109,7 @@ async def drag(step: Step, action: Drag) -> str:
 async def scroll(step: Step, action: Scroll) -> str:
     coordinate = action.coordinate if action.is_aimed else centre(step.space.front.box)
     hit = await approach(step, coordinate, action.target, action.ref, to_press=False)
-    await step.commit(f"scroll {action.scroll_direction}", hit.point)
+    await step.commit(of_document(step, f"scroll {action.scroll_direction}"), hit.point)
     async with holding(step, action.text):
         await step.act("pointer.click", button=_WHEEL[action.scroll_direction], count=action.scroll_amount)
     return f"Scrolled {action.scroll_direction}."

@@ -5,7 +5,6 @@ import re
 from urllib.parse import unquote
 
 from runner.desktop.actions import Look, Read, Snapshot, Wait, Zoom
-from runner.desktop.guest import Guest
 from runner.desktop.keying import press_keys
 from runner.desktop.locate import find_node, referred_to
 from runner.desktop.opening import browse, web_address, window_list
@@ -44,13 +43,14 @@ async def zoom(step: Step, action: Zoom) -> str:
 
 
 async def wait(step: Step, action: Wait) -> str:
-    await step.commit(f"wait {action.duration:g} s")
+    step.record(f"wait {action.duration:g} s")
     await asyncio.sleep(action.duration)
     await step.settle()
     return f"Waited {action.duration:g} s."
 
 
 async def snapshot(step: Step, action: Snapshot) -> str:
+    await _admit_front(step.space)
     return await outline(step.space, action.ref)
 
 
@@ -88,6 +88,8 @@ async def read(step: Step, action: Read) -> str:
         share = PAGE * 2 // max(2, len(action.addresses))
         parts = [await _read_address(step, address, action, share) for address in action.addresses]
         return "\n\n".join(parts)
+    if not action.file:
+        await _admit_front(space)
     source = (action.target, action.ref, action.range, action.file, action.ocr, space.now.address)
     if action.page == 1 or not space.last_read or space.last_read[0] != source:
         space.last_read = source, await _source_text(space, action)
@@ -114,8 +116,13 @@ async def shown_text(space: Workspace) -> str:
 
 
 async def file_text(space: Workspace, name: str, reference: str | None = None, most_rows: int | None = None) -> str:
-    toolbox = Guest(await space.sandbox.toolbox())
+    toolbox = await space.toolbox()
     return await toolbox.get(str, "read", path=shared_path(name), reference=reference, most_rows=most_rows)
+
+
+async def _admit_front(space: Workspace) -> None:
+    if space.now.front:
+        await space.gate.admit_app(space.now.front.app)
 
 
 async def _source_text(space: Workspace, action: Read) -> str:
@@ -166,7 +173,7 @@ async def _read_address(step: Step, given: str, action: Read, size: int) -> str:
     space = step.space
     if not (address := web_address(given)):
         return f"== {given}\nThis is not a web address."
-    await step.commit(f"read {address}")
+    step.record(f"read {address}")
     had_browser = any(window.app == "firefox" for window in space.now.windows)
     try:
         await browse(step, address, in_new_tab=True)

@@ -13,14 +13,14 @@ from typing import Any
 from runner.desktop import account, actions, forms, keying, opening, pointing, reading
 from runner.desktop.actions import Action, parse_action
 from runner.desktop.approach import SHOWN
+from runner.desktop.controls import Session
 from runner.desktop.expect import AFTER_ACTION_SECONDS, State, await_expectation
 from runner.desktop.frame import Frame
 from runner.desktop.guest import Guest
 from runner.desktop.step import Step, Workspace
 from runner.desktop.tree import quoted
 from runner.errors import ActionFailed, DesktopDied, TaskFailed
-from runner.policy.network import NetworkPolicy
-from runner.policy.steering import Steering
+from runner.policy.steering import Interrupted
 from runner.runs.events import Outcome
 from runner.runs.run import Run
 from runner.sandbox.sandbox import Sandbox
@@ -34,7 +34,7 @@ _STALLED_LOOKS = 100
 
 
 async def _announce_wait(step: Step, action: actions.WaitFor) -> str:
-    await step.commit("wait for " + ", ".join(f"{name} {quoted(what)}" for name, what in action.conditions.items()))
+    step.record("wait for " + ", ".join(f"{name} {quoted(what)}" for name, what in action.conditions.items()))
     return ""
 
 
@@ -86,10 +86,13 @@ class Account:
 
 
 class Road:
-    def __init__(self, space: Workspace, network: NetworkPolicy, steering: Steering) -> None:
-        self.space = space
-        self.steering = steering
-        self.network = network
+    def __init__(self, session: Session, sandbox: Sandbox) -> None:
+        guest, frame = Guest(sandbox.desktop, session.secrets), Frame.plain(session.run.task.settings.screen_size)
+        self.space = space = Workspace(
+            session.run, sandbox, guest, frame, session.steering, session.gate, session.secrets
+        )
+        self.steering = session.steering
+        self._session = session
         self.unmet: str | None = None
         """The last expectation, if it was unmet."""
         self.screen = b""
@@ -101,11 +104,6 @@ class Road:
         self._is_fresh = False
         self._files: dict[str, str] = {}
 
-    @classmethod
-    def on(cls, run: Run, sandbox: Sandbox, network: NetworkPolicy, steering: Steering) -> "Road":
-        frame = Frame.plain(run.task.settings.screen_size)
-        return cls(Workspace(run, sandbox, Guest(sandbox.desktop), frame), network, steering)
-
     async def open_all(self, targets: Sequence[str]) -> str:
         """What `--open` does, before anyone else has the desktop."""
         await self._look()
@@ -115,9 +113,10 @@ class Road:
                 actions.Open(target=_as_shared(target, self.space.run), new_tab=has_page), False
             )
             if not result.ok:
-                raise TaskFailed(" ".join([f"--open {target}: {result.text}", *self.network.take_refusals()]))
+                raise TaskFailed(" ".join([f"--open {target}: {result.text}", *self._session.network.take_refusals()]))
             has_page = has_page or bool(self.space.now.address)
             texts.append(result.text)
+        self.space.strange_windows |= {window.id for window in self.space.now.windows}
         return "\n".join(texts)
 
     async def finish_up(self) -> list[str]:
@@ -142,8 +141,11 @@ class Road:
         """Runs actions until one fails. `by_picture` says that their coordinates come from the last account's."""
         results: list[StepResult] = []
         for given in batch:
-            if self.steering.has_spoken:
-                return [*results, StepResult(False, "Not done, because the user has said something.")]
+            try:
+                await self.steering.checkpoint()
+            except Interrupted as interruption:
+                self._is_fresh = False
+                return [*results, StepResult(False, str(interruption), error=interruption)]
             results.append(await self._take_step(given, by_picture))
             if not results[-1].ok:
                 break
@@ -151,6 +153,9 @@ class Road:
 
     async def account(self) -> Account:
         space = self.space
+        if await self.steering.wait_until_free():
+            await space.guest.settle()
+            self._is_fresh = False
         if not self._is_fresh:
             await self._look()
         await space.guest.do("screen.mark", name=SHOWN)
@@ -162,7 +167,7 @@ class Road:
         has_texts = any(seen.appeared for seen in space.news)
         gone = await space.guest.get(list[str], "structure.gone") if has_texts else []
         lines += account.happenings(space.news, gone) + account.file_changes(written, downloading)
-        lines += self.network.take_refusals()
+        lines += self._session.network.take_refusals()
         if self._is_restless:
             lines.append(account.RESTLESS)
         if self._has_acted and not lines and not self._has_changed:
@@ -175,7 +180,7 @@ class Road:
         self._has_acted = self._has_changed = self._is_restless = self._is_fresh = False
         self._surprise = None
         space.news.clear()
-        return Account("\n".join(lines), picture, written)
+        return Account(space.secrets.redact("\n".join(lines)), picture, written)
 
     async def _take_step(self, given: object, by_picture: bool) -> StepResult:
         space, began = self.space, time.monotonic()
@@ -203,6 +208,9 @@ class Road:
         except ActionFailed as failure:
             text, error = str(failure), failure
         step.record(_attempt(step.action))
+        # Nothing of a takeover may be recorded, and a page that waits for a site's approval has not loaded.
+        if await self.steering.wait_until_free():
+            await step.settle()
         await self._look()
         is_input = step.action.is_input
         changed = self.screen != before

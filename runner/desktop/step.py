@@ -12,6 +12,10 @@ from runner.desktop.guest import Guest
 from runner.desktop.refs import Refs
 from runner.desktop.tree import Tree
 from runner.errors import ActionFailed
+from runner.policy.gate import Gate
+from runner.policy.secrets import Secrets
+from runner.policy.stakes import Deed
+from runner.policy.steering import Steering
 from runner.runs.events import Control, Intent
 from runner.runs.run import Run
 from runner.sandbox.sandbox import Sandbox
@@ -40,6 +44,9 @@ class Workspace:
     sandbox: Sandbox
     guest: Guest
     frame: Frame
+    steering: Steering
+    gate: Gate
+    secrets: Secrets
     vision: Vision | None = None
     refs: Refs = field(default_factory=Refs)
     now: Situation = field(default_factory=Situation)
@@ -49,6 +56,8 @@ class Workspace:
     last_read: tuple[object, str] | None = None
     refused_at: Box | None = None
     is_dragging: bool = False
+    strange_windows: set[int] = field(default_factory=set)
+    """Those that the user opened, by `--open` or during a takeover."""
 
     @property
     def settings(self) -> Settings:
@@ -65,6 +74,9 @@ class Workspace:
         """Which of LibreOffice's applications has a document, and no dialog, in front."""
         front = self.now.front
         return front.app if front and front.app in OFFICE and not front.is_dialog else None
+
+    async def toolbox(self) -> Guest:
+        return Guest(await self.sandbox.toolbox(), self.secrets)
 
     async def observe(self) -> Situation:
         self.now = await self.guest.get(Situation, "desktop.situation")
@@ -101,11 +113,32 @@ class Step:
     def guest(self) -> Guest:
         return self.space.guest
 
-    async def commit(self, summary: str, point: Point | None = None, control: Control | None = None) -> None:
-        """The last stop before anything is pressed. A step of several presses passes it for each."""
-        self.record(summary, point, control)
-        if self.space.settings.pace == "human" and self.action.is_input:
+    async def commit(
+        self,
+        deed: Deed,
+        point: Point | None = None,
+        control: Control | None = None,
+        recheck: Callable[[], Awaitable[None]] | None = None,
+    ) -> None:
+        """The last stop before anything is pressed. A step of several presses passes it for each.
+
+        `recheck` raises unless the deed is still what it was, which is in doubt once time has passed.
+        """
+        space = self.space
+
+        async def picture() -> dict[str, Any]:
+            return {"screen": space.run.save_screen(await space.guest.picture()), "point": point}
+
+        await space.steering.checkpoint()
+        has_waited = self.action.is_input and await space.gate.admit(deed, picture)
+        self.record(deed.summary, point, control)
+        if space.settings.pace == "human" and self.action.is_input:
+            has_waited = True
             await asyncio.sleep(HUMAN_DWELL)
+        if has_waited:
+            await space.steering.checkpoint()
+            if recheck:
+                await recheck()
 
     def record(self, summary: str, point: Point | None = None, control: Control | None = None) -> None:
         if not self.is_recorded:

@@ -12,13 +12,14 @@ async def main() -> None:
     handlers: dict[str, Handler] = {}
     desktop = asyncio.create_task(Desktop.start())
 
-    async def start(probe: str, exposed: list[int]) -> bool:
+    async def start(probe: str, exposed: list[int], hidden: list[str]) -> bool:
         """False if the file that the host left in the shared folder is not there, or cannot be removed."""
         try:
             Path("/shared", probe).unlink()
         except OSError:
             return False
         await Proxy(channel).listen(exposed)
+        (await desktop).windows.hidden_apps += hidden
         handlers.update((await desktop).handlers())
         await (await desktop).settler.settle(quiet=0.02, limit=1)
         return True

@@ -43,7 +43,15 @@ class Apps:
             if window and not window.is_front:
                 with suppress(Failure):
                     await self._windows.activate(window.id)
-            return bool(window and (window.is_dialog or app not in OFFICE or await self._takes_keys(window)))
+            return bool(
+                window
+                and (
+                    window.is_dialog
+                    or app not in OFFICE
+                    or app in self._windows.hidden_apps
+                    or await self._takes_keys(window)
+                )
+            )
 
         if not await until(is_ready, START_SECONDS, every=0.03):
             raise Failure(f"{app} did not open within {START_SECONDS} s.")

@@ -21,10 +21,13 @@ from runner.guest.settle import Settler
 from runner.guest.structure.bus import Bus
 from runner.guest.structure.service import Structure
 from runner.guest.traffic import Traffic
+from runner.guest.veil import Veil
 from runner.guest.windows import OFFICE, Windows
 from runner.wire.channel import Failure, Handler
 from runner.wire.shapes import MAX_TEXT, Box, Node, Situation, Window, Word
 from runner.wire.waiting import until
+
+_BUTTON_SECONDS = 0.3
 
 
 class Desktop:
@@ -34,10 +37,11 @@ class Desktop:
         self.settler = Settler(display, self.traffic)
         self.keyboard = Keyboard(display, self.windows)
         self.pointer = Pointer(display)
-        self.screen = Screen()
-        self.bridge = Bridge("hotdesk")
+        self.bridge = Bridge("hotdesk", self.windows.hidden_apps)
         self.apps = Apps(self.windows, self.bridge)
         self.structure = Structure(bus, self.windows, self.pointer, self.settler)
+        self.veil = Veil(self.windows, self.structure, self.bridge)
+        self.screen = Screen(self.veil)
         self.rescue = Rescue()
         self._rescuing = asyncio.create_task(self.rescue.keep_watch())
 
@@ -45,7 +49,7 @@ class Desktop:
     async def start(cls) -> "Desktop":
         desktop = cls(await Display.connect(), await Bus.connect())
         await desktop.structure.watch.start()
-        if not await until(desktop.windows.has_panel, 30):
+        if not await until(desktop.windows.panel_top, 30):
             raise Failure("the window manager did not start")
         return desktop
 
@@ -54,7 +58,7 @@ class Desktop:
         parts: dict[str, list[Handler]] = {
             "keyboard": [keyboard.type, keyboard.press, keyboard.down, keyboard.up],
             "pointer": [pointer.position, pointer.move, pointer.click, pointer.hold],
-            "screen": [screen.picture, screen.mark, screen.share_changed, screen.colours, self.ocr],
+            "screen": [screen.picture, screen.mark, screen.share_changed, screen.colours, self.veil.conceal, self.ocr],
             "desktop": [
                 self.settle,
                 self.situation,
@@ -71,7 +75,9 @@ class Desktop:
                     structure.text,
                     structure.value,
                     structure.inside,
-                    structure.tooltip, structure.watch.gone,
+                    structure.tooltip,
+                    structure.surroundings,
+                    structure.watch.gone,
                     structure.is_loading,
                 ),
             ],
@@ -87,13 +93,24 @@ class Desktop:
         return {f"{part}.{call.__name__}": _as_json(call) for part, calls in parts.items() for call in calls}
 
     async def settle(self, **bounds: float) -> bool:
+        before = self.windows.front() if self.keyboard.may_have_pressed_a_button else None
+        self.keyboard.may_have_pressed_a_button = False
         await self.windows.caught_up(bounds.get("limit", 10))
-        return await self.settler.settle(**bounds)
+        is_settled = await self.settler.settle(**bounds)
+        # GTK shows a button that a key has pressed as down for a while, and only then acts on it.
+        if before and before.is_dialog and self.windows.front() == before:
+            await until(lambda: self.windows.front() != before, _BUTTON_SECONDS)
+            return await self.settler.settle(**bounds)
+        return is_settled
 
     async def situation(self) -> Situation:
         self.rescue.sweep()
         situation = Situation(self.windows.all(), failed_requests=self.traffic.take_failures())
+        if "firefox" in self.windows.hidden_apps:
+            situation.failed_requests = []
         situation.crashed = self.apps.crashes()
+        if situation.front and situation.front.app in self.windows.hidden_apps:
+            return situation
         await self.structure.fill_in(situation)
         front, focus = situation.front, situation.focus
         if (
@@ -120,11 +137,11 @@ class Desktop:
         titles = [window.title[1:] for window in windows if window.app == "editor" and window.title.startswith("*")]
         with suppress(NotRunning):
             if any(window.app in OFFICE for window in windows):
-                titles += await self.bridge.on_desktop(documents.unsaved)
+                titles += await self.bridge.on_desktop(lambda each: documents.unsaved(each, self.windows.hidden_apps))
         return titles
 
     async def ocr(self, region: Box) -> list[Word]:
-        return await read_words(self.screen.frame(), region)
+        return await read_words(await self.screen.veiled(), region)
 
     async def cell(self, reference: str) -> Node | None:
         row, column, has_scrolled = await self.bridge.on_document(sheet_edit.bring_into_view, reference)

@@ -6,13 +6,15 @@ import io
 from mss import MSS
 from PIL import Image, ImageChops
 
+from runner.guest.veil import Veil
 from runner.wire.shapes import Box, area
 
 _JPEG_QUALITY = 80
 
 
 class Screen:
-    def __init__(self) -> None:
+    def __init__(self, veil: Veil) -> None:
+        self._veil = veil
         self._camera = MSS()
         self._pixels = bytearray()
         self._frame = Image.new("RGB", (1, 1))
@@ -25,8 +27,14 @@ class Screen:
             self._frame = Image.frombytes("RGB", (shot.width, shot.height), shot.raw, "raw", "BGRX")
         return self._frame
 
-    async def picture(self, size: tuple[int, int] | None = None, region: Box | None = None) -> bytes:
+    async def veiled(self) -> Image.Image:
+        # Looked for on both sides of the grab, since a page may change at any moment.
+        before = await self._veil.boxes()
         frame = self.frame()
+        return self._veil.drawn_over(frame, before + await self._veil.boxes())
+
+    async def picture(self, size: tuple[int, int] | None = None, region: Box | None = None) -> bytes:
+        frame = await self.veiled()
 
         def encode() -> bytes:
             image = frame.crop(region) if region else frame

@@ -28,6 +28,7 @@ OFFICE = ("calc", "writer", "impress", "libreoffice")
 class Windows:
     def __init__(self, display: Display) -> None:
         self._display = display
+        self.hidden_apps: list[str] = []
 
     def all(self) -> list[Window]:
         """Application windows, the topmost first."""
@@ -43,25 +44,21 @@ class Windows:
         """The window that a click here reaches. A menu or other pop-up counts as part of the front window."""
         if any(contains(box, point) for box in self.popups()):
             return self.front()
-        return next((window for window in self.all() if contains(window.box, point) and self._shown(window.id)), None)
+        return next((window for window in self.all() if contains(window.box, point) and self.is_shown(window.id)), None)
 
     def popups(self) -> list[Box]:
         """Open menus and lists, the topmost first."""
-        boxes = []
-        for child in reversed(self._display.root.query_tree().children):
-            with suppress(XError):
-                attributes = child.get_attributes()
-                if attributes.map_state != X.IsViewable:
-                    continue
-                if not attributes.override_redirect:
-                    break
-                if attributes.win_class == X.InputOutput and not self._is(child.id, "TOOLTIP"):
-                    boxes.append(self._box(child))
-        # GTK also maps a window off the screen, to hold its grab.
-        return [box for box in boxes if box[2] > 0]
+        return [box for overlay, box in self._overlays() if not self._is(overlay, "TOOLTIP")]
 
-    def has_panel(self) -> bool:
-        return any(self._is(each, "DOCK") for each in self._stack())
+    def overlays_of_others(self) -> list[Box]:
+        """Menus and tooltips that do not surely belong to an application in front that may be seen."""
+        front = self.front()
+        own = [front.pid] if front and front.app not in self.hidden_apps else None
+        return [box for overlay, box in self._overlays() if list(self._property(overlay, "_NET_WM_PID")) != own]
+
+    def panel_top(self) -> int:
+        """Zero until the panel is up."""
+        return next((self._box(self._handle(each))[1] for each in self._stack() if self._is(each, "DOCK")), 0)
 
     async def activate(self, window_id: int) -> None:
         as_a_pager = 2
@@ -80,6 +77,29 @@ class Windows:
             await asyncio.wait([answered], timeout=0.02)
         answered.cancel()
 
+    def _overlays(self) -> list[tuple[int, Box]]:
+        found = []
+        for child in reversed(self._display.root.query_tree().children):
+            with suppress(XError):
+                attributes = child.get_attributes()
+                if attributes.map_state != X.IsViewable:
+                    continue
+                if not attributes.override_redirect:
+                    break
+                if attributes.win_class == X.InputOutput:
+                    found.append((child.id, self._box(child)))
+        # GTK also maps a window off the screen, to hold its grab.
+        return [(overlay, box) for overlay, box in found if box[2] > 0]
+
+    def _app_of(self, window_id: int, depth: int = 0) -> str:
+        """A dialog is of the application whose window it belongs to, which in LibreOffice its class does not say."""
+        owner = next(iter(self._property(window_id, "WM_TRANSIENT_FOR")), 0)
+        if owner and depth < 5 and (app := self._app_of(owner, depth + 1)):
+            return app
+        kind = bytes(self._property(window_id, "WM_CLASS")).decode(errors="replace").lower().rstrip("\0")
+        kind = kind.rpartition("\0")[2]
+        return next((app for mark, app in _APPS.items() if mark in kind), kind)
+
     def _describe(self, window_id: int, is_front: bool) -> Window | None:
         if self._is(window_id, "DOCK"):
             return None
@@ -87,12 +107,11 @@ class Windows:
             box = self._box(self._handle(window_id))
         except XError:
             return None
-        kind = bytes(self._property(window_id, "WM_CLASS")).decode(errors="replace").lower().rstrip("\0")
-        kind = kind.rpartition("\0")[2]
+        app, title = self._app_of(window_id), bytes(self._property(window_id, "_NET_WM_NAME")).decode(errors="replace")
         return Window(
             id=window_id,
-            title=bytes(self._property(window_id, "_NET_WM_NAME")).decode(errors="replace"),
-            app=next((app for mark, app in _APPS.items() if mark in kind), kind),
+            title="(hidden by the user)" if app in self.hidden_apps else title,
+            app=app,
             pid=next(iter(self._property(window_id, "_NET_WM_PID")), 0),
             is_dialog=bool(self._property(window_id, "WM_TRANSIENT_FOR")) or self._is(window_id, "DIALOG"),
             is_front=is_front,
@@ -103,7 +122,7 @@ class Windows:
         size, origin = handle.get_geometry(), self._display.root.translate_coords(handle, 0, 0)
         return origin.x, origin.y, origin.x + size.width, origin.y + size.height
 
-    def _shown(self, window_id: int) -> bool:
+    def is_shown(self, window_id: int) -> bool:
         return self._display.atom("_NET_WM_STATE_HIDDEN") not in self._property(window_id, "_NET_WM_STATE")
 
     def _is(self, window_id: int, kind: str) -> bool:

@@ -13,12 +13,14 @@ from runner.policy.hosts import (
     Allowed,
     allow_flag,
     as_address,
+    authority,
     canonical,
     is_local,
     is_within,
     site_of,
     sites_in,
 )
+from runner.policy.secrets import bindings
 from runner.policy.traffic import Traffic
 from runner.runs.events import Connection, Event
 from runner.runs.task import Task
@@ -48,9 +50,14 @@ class NetworkPolicy:
     ) -> None:
         self._settings = settings = task.settings
         self._allowed = [Allowed.parse(text) for text in settings.allow_host]
-        words = "\n".join([task.text, *task.open]) if task.is_users_words else ""
+        self._allowed += [
+            Allowed.parse(authority(host, port)) for _, (_, host, port) in bindings(settings) if not is_local(host)
+        ]
+        words = "\n".join([task.text, *task.open]) if task.is_users_words else task.users_words
         self._named = set(sites_in(words, {path.name for path in task.inputs}))
-        self.mode = settings.network or ("ask" if task.inputs or settings.expose or settings.allow_host else "open")
+        self.mode = settings.network or (
+            "ask" if task.inputs or task.holds_data or settings.holds_anything_private else "open"
+        )
         self._ask = ask
         self._resolve = resolve
         self._traffic = Traffic(emit)

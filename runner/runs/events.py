@@ -40,6 +40,7 @@ class Control(Strict):
     role: str
     name: str
     window: str = ""
+    box: tuple[int, int, int, int] | None = None
     target: str | None = None
     """Words that name this control and no other, if there are any: what a recipe aims by."""
 
@@ -101,11 +102,39 @@ class Check(Timed):
 
 
 class Message(Timed):
-    """A question from the agent, or words from the user."""
+    """Words from the user, or the agent's answer while its desktop is kept."""
 
     kind: Literal["message"] = "message"
     sender: Literal["agent", "user"]
     text: str
+
+
+class Question(Timed):
+    """Waits for a person, until the decision with its id."""
+
+    kind: Literal["question"] = "question"
+    id: int
+    topic: Literal["approval", "site", "question"]
+    """The last is answered in words, and the others with yes or no."""
+    text: str
+    screen: str | None = None
+    point: tuple[int, int] | None = None
+    flag: str | None = None
+    """The option that would have granted it beforehand."""
+
+
+class Decision(Timed):
+    kind: Literal["decision"] = "decision"
+    question: int | None
+    """None where nobody had to be asked; `text` then says what it was about."""
+    approved: bool
+    by: Literal["user", "flag", "policy", "nobody"]
+    text: str = ""
+
+
+class Steered(Timed):
+    kind: Literal["steered"] = "steered"
+    what: Literal["paused", "resumed", "taken_over", "handed_back"]
 
 
 class Ended(Timed):
@@ -116,6 +145,18 @@ class Ended(Timed):
 
 
 Event = Annotated[
-    Started | Notice | Turn | Intent | Outcome | Connection | Plan | Check | Message | Ended,
+    Started
+    | Notice
+    | Turn
+    | Intent
+    | Outcome
+    | Connection
+    | Plan
+    | Check
+    | Message
+    | Question
+    | Decision
+    | Steered
+    | Ended,
     Field(discriminator="kind"),
 ]

@@ -12,6 +12,10 @@ class Task(Strict):
     text: str = ""
     is_users_words: bool = True
     """False if `text` and `open` came from data or another program, so that a host named in them is not allowed."""
+    holds_data: bool = False
+    """Its text or steps carry something private, such as a batch's row."""
+    users_words: str = ""
+    """What the user did write of a text that is not all theirs, such as a batch's template."""
     inputs: tuple[Path, ...] = ()
     output: Path | None = None
     open: tuple[str, ...] = ()

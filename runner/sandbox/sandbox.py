@@ -52,7 +52,7 @@ class Sandbox:
 
 
 @asynccontextmanager
-async def open_sandbox(run: Run, blueprint: Blueprint, dial: Dialer) -> AsyncIterator[Sandbox]:
+async def open_sandbox(run: Run, blueprint: Blueprint, dial: Dialer, hidden_apps: list[str]) -> AsyncIterator[Sandbox]:
     probe = run.files / f".probe-{secrets.token_hex(4)}"
     probe.touch()
     async with AsyncExitStack() as stack:
@@ -60,7 +60,9 @@ async def open_sandbox(run: Run, blueprint: Blueprint, dial: Dialer) -> AsyncIte
         environment = {"SCREEN": blueprint.settings.screen}
         desktop = await stack.enter_async_context(start_container(blueprint, "desktop", _DESKTOP, environment, dial))
         try:
-            is_shared = await desktop.call("start", probe=probe.name, exposed=sorted(set(blueprint.settings.expose)))
+            is_shared = await desktop.call(
+                "start", probe=probe.name, exposed=sorted(set(blueprint.settings.expose)), hidden=hidden_apps
+            )
         except ActionFailed as failure:
             raise DesktopDied(f"The desktop could not start: {failure}.") from failure
         if not is_shared or probe.exists():

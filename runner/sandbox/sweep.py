@@ -1,5 +1,6 @@
 """Removing what a killed process may have left with the engine."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from docker import APIClient
@@ -28,3 +29,17 @@ def remove_ownerless(engine: APIClient) -> list[str]:
                 engine.remove_container(container["Id"], force=True)
                 removed.append(run_id)
     return removed
+
+
+def kill_all() -> int:
+    """Ends every container of this home at once, without its owner's help. Returns how many runs they were of."""
+    engine = connect()
+    containers = engine.containers(filters={"label": f"{HOME}={home_label()}"})
+
+    def kill(container_id: str) -> None:
+        with suppress(APIError):
+            engine.kill(container_id)
+
+    with ThreadPoolExecutor(max_workers=10) as pool:
+        list(pool.map(kill, [container["Id"] for container in containers]))
+    return len({container["Labels"].get(RUN) for container in containers})

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field
 MAX_TEXT = 5_000_000
 """Characters in one text, which keeps it within a frame in any script that people write in."""
 
+TITLE_BAR = 21
+"""Its height in pixels. A window's box leaves it out."""
+
 Point = tuple[int, int]
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in screen pixels."""
@@ -77,6 +80,19 @@ class Setting:
     is_in_row: bool = False
     neighbours: list[str] = field(default_factory=list)
     """The words of its row, or of the nearest container that has any."""
+
+
+@dataclass
+class Surroundings:
+    """What a control in the browser is part of."""
+
+    address: str | None = None
+    frame_address: str | None = None
+    """Of the innermost frame, which is who gets what is typed."""
+    is_in_form: bool = False
+    dialog_text: str = ""
+    buttons: list[Node] = field(default_factory=list)
+    """Those that Enter may press."""
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """The connection to the running LibreOffice. UNO blocks, so all work with it is done in a thread."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
 from runner.wire.channel import Failure
@@ -29,7 +29,8 @@ def kind_of(document: Any) -> str | None:
 
 
 class Bridge:
-    def __init__(self, pipe: str) -> None:
+    def __init__(self, pipe: str, hidden: Collection[str] = ()) -> None:
+        self._hidden = hidden
         self._pipe = pipe
         self._desktop: Any = None
 
@@ -44,7 +45,7 @@ class Bridge:
 
         def with_document(desktop: Any) -> T:
             document = desktop.getCurrentComponent()
-            if document is None or kind_of(document) is None:
+            if document is None or kind_of(document) in (None, *self._hidden):
                 raise Failure("No LibreOffice document is open.")
             return work(document, *arguments)
 

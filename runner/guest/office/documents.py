@@ -61,8 +61,9 @@ def save_as(document: Any, path: Path) -> str:
     return report + (" CSV holds only the values of the front sheet." if suffix == ".csv" else "")
 
 
-def unsaved(desktop: Any) -> list[str]:
-    return [each.getTitle() for each in desktop.getComponents() if kind_of(each) and each.isModified()]
+def unsaved(desktop: Any, hidden: list[str]) -> list[str]:
+    shown = (each for each in desktop.getComponents() if kind_of(each) not in (None, *hidden))
+    return [each.getTitle() for each in shown if each.isModified()]
 
 
 def takes_keys(desktop: Any, title: str) -> bool:

@@ -94,6 +94,7 @@ _NUMBERS = {
 _ROLES = {number: role for role, numbers in _NUMBERS.items() for number in numbers}
 
 ACTIVE, BUSY, DEFUNCT, ENABLED, OPAQUE, SELECTED, SHOWING, MANAGES_DESCENDANTS = 1, 3, 6, 8, 19, 23, 25, 31
+IS_DEFAULT = 39
 _STATES = {
     4: "checked",
     7: "editable",

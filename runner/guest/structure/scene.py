@@ -133,16 +133,24 @@ class Scene:
         """What a click would reach, and then each of its ancestors."""
         root = next((path for path, box in self.popups if contains(box, point)), self.frame)
         if self.is_browser:
-            line = await lineage(self.link, [await self._descend(root, point)])
-            return await self._captioned(await describe(self.link, line))
+            reached = await self._descend(root, point)
+            # Firefox gives up where the point is on a thing that fills its page, unless the page itself is asked.
+            if reached == self.frame and (page := await self.page()):
+                reached = (
+                    await self._descend(page, point)
+                    if contains(box_of(await self.link.one(page, spi.EXTENTS)), point)
+                    else reached
+                )
+            return await self._captioned(await describe(self.link, await lineage(self.link, [reached])))
         # These toolkits answer wrongly in menus, so take the smallest box around the point.
         menu = next((box for box in self.popup_boxes if contains(box, point)), None)
         if menu and root == self.frame:
             walked = await self._walk([root], self._leads_to_a_menu)
-            around = [node for node in walked if contains(node.box, point) and node.box[0::2] == menu[0::2]]
+            around = [node for node in walked if node.box[0::2] == menu[0::2]]
         else:
             walked = around = await self._walk([root], lambda node: contains(node.box, point), point)
         by_id = {node.id: node for node in walked}
+        around = [node for node in around if contains(node.box, point)]
         chain = [min(reversed(around), key=lambda node: area(node.box))] if around else []
         while chain and chain[-1].parent in by_id:
             chain.append(by_id[chain[-1].parent])

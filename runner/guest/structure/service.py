@@ -21,10 +21,23 @@ from runner.guest.structure.nodes import (
 )
 from runner.guest.structure.page_text import flat_text, page_text
 from runner.guest.structure.scene import Scene
+from runner.guest.structure.surroundings import surroundings_of
 from runner.guest.structure.watch import Watch
 from runner.guest.windows import OFFICE, Windows
 from runner.wire.channel import Failure
-from runner.wire.shapes import MAX_TEXT, Box, Node, Point, Setting, Situation, Window, area, centre, overlap
+from runner.wire.shapes import (
+    MAX_TEXT,
+    Box,
+    Node,
+    Point,
+    Setting,
+    Situation,
+    Surroundings,
+    Window,
+    area,
+    centre,
+    overlap,
+)
 from runner.wire.waiting import until
 
 _ROWS = ("row", "item")
@@ -45,6 +58,8 @@ class Structure:
     async def scene(self, window: Window | None = None, patience: float = 2) -> Scene | None:
         """An application's tree comes a moment after its window."""
         window = window or self._windows.front()
+        if window and window.app in self._windows.hidden_apps:
+            return None
 
         async def attempt() -> Scene | None:
             link = window and await self._bus.link_of_process(window.pid)
@@ -109,6 +124,9 @@ class Structure:
         if text and spi.EMBEDDED in text:
             return (await page_text(link, path))[:MAX_TEXT]
         return text and unpadded(text)[:MAX_TEXT]
+
+    async def surroundings(self, node_id: str, with_buttons: bool = False) -> Surroundings:
+        return await surroundings_of(*await self._find(node_id), with_buttons)
 
     async def tooltip(self, node_id: str) -> str:
         link, path = await self._find(node_id)
