@@ -94,7 +94,8 @@ class Settings(Strict):
     cpus: float = Field(2.0, gt=0, allow_inf_nan=False)
     max_processes: int = Field(1024, ge=400)
     """Threads count too, and Firefox runs about 250."""
-    max_file_mb: int = Field(1024, gt=0)
+    max_file_mb: int = Field(1024, ge=64)
+    """The applications' own files count too."""
     max_shared_mb: int = Field(2048, gt=0)
     max_shared_files: int = Field(20_000, gt=0)
 

@@ -10,7 +10,7 @@ from runner.cli.attend import stop_on_signals
 from runner.cli.progress import tell
 from runner.desktop.desk import Desk
 from runner.desktop.session import Observer, Session
-from runner.errors import BadInput, EnvironmentFault, HotdeskError
+from runner.errors import EnvironmentFault, HotdeskError
 from runner.runs.task import Task
 
 
@@ -29,7 +29,9 @@ def start_in_background(task: Task) -> str:
             if "id" in message:
                 return str(message["id"])
             if "error" in message:
-                raise (BadInput if message["is_bad_input"] else EnvironmentFault)(message["error"])
+                error = HotdeskError(message["error"])
+                error.exit_code = message["exit_code"]
+                raise error
             tell(message["progress"])
     raise EnvironmentFault("The desk's process ended before the desktop was up.")
 
@@ -50,7 +52,7 @@ async def _own(task: Task, send: Callable[..., Any]) -> None:
     try:
         session: Session = await desk.start(task, observer)
     except HotdeskError as error:
-        send(error=str(error), is_bad_input=error.exit_code != EnvironmentFault.exit_code)
+        send(error=str(error), exit_code=error.exit_code)
         return
     try:
         send(id=session.run.id)

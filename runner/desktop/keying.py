@@ -19,6 +19,8 @@ from runner.wire.shapes import Node, Surroundings
 
 _SECONDS_PER_KEY = 0.02
 """Far more than any application needs, which is what a bound should be."""
+_DIALOG_CHECK_SECONDS = 0.18
+"""A file dialog looks at a name 150 ms after its last key, and takes no Enter until then."""
 _TAKES_NO_TEXT = ("page", "link", "button", "checkbox", "radio", "tab")
 _MOST_CELLS_ECHOED = 60
 
@@ -88,7 +90,10 @@ async def send_text(step: Step, text: str) -> None:
         await _commit_on_focus(step, summary, text=piece)
         allowance = len(piece) * _SECONDS_PER_KEY
         await step.guest.do("keyboard.type", text=piece, extra_seconds=allowance)
-        await step.settle(animation=1.5 + allowance, limit=15 + allowance)
+        in_dialog = (
+            {"quiet": _DIALOG_CHECK_SECONDS} if space.now.front and space.front.is_dialog and piece != "\n" else {}
+        )
+        await step.settle(animation=1.5 + allowance, limit=15 + allowance, **in_dialog)
 
 
 async def _fill_in_secret(step: Step, secret: Secret) -> None:

@@ -1,6 +1,5 @@
 """Applications, windows and whole documents."""
 
-import re
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
@@ -12,54 +11,25 @@ from runner.desktop.tree import quoted
 from runner.errors import ActionFailed, DesktopDied
 from runner.policy.gate import hidden_apps
 from runner.policy.stakes import Deed
+from runner.runs.openable import APP_FOR, APP_NAMED, is_app, web_address
+from runner.settings import APPS
 from runner.wire.shapes import Window
 from runner.wire.waiting import until
 
-_APPS = {
-    "calc": "calc|spreadsheet|excel|libreoffice calc",
-    "writer": "writer|word|libreoffice writer",
-    "impress": "impress|slides|powerpoint|libreoffice impress",
-    "firefox": "firefox|browser|mozilla firefox",
-    "editor": "editor|text editor|mousepad|notepad",
-    "pdf": "pdf|pdf viewer|evince",
-}
-_SUFFIXES = {
-    "calc": ".xlsx .xls .xlsm .ods .csv .tsv",
-    "writer": ".docx .doc .odt .rtf",
-    "impress": ".pptx .ppt .odp",
-    "firefox": ".html .htm .svg .png .jpg .jpeg .gif .webp",
-    "pdf": ".pdf",
-    "editor": ".txt .md .json .log .xml .yaml .yml .toml .py",
-}
-_APP_NAMED = {name: app for app, names in _APPS.items() for name in names.split("|")}
-_APP_FOR = {suffix: app for app, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-_HOST = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?([/?#]\S*)?")
 _LOAD_SECONDS = 20
 _MOST_ECHOED = 2500
-
-
-def web_address(target: str) -> str | None:
-    if re.match(r"(?i)https?://\S", target):
-        return target
-    if _HOST.fullmatch(target) and PurePosixPath(target.partition("/")[0]).suffix.lower() not in _APP_FOR:
-        return ("http://" if re.match(r"localhost|[\d.]+([:/]|$)", target) else "https://") + target
-    return None
-
-
-def is_app(target: str) -> bool:
-    return target.strip().lower() in _APP_NAMED
 
 
 async def open_target(step: Step, action: Open) -> str:
     space, target = step.space, action.target.strip()
     await step.commit(Deed(f"open {target}"))
-    if app := _APP_NAMED.get(target.lower()):
+    if app := APP_NAMED.get(target.lower()):
         await _launch(step, app)
     elif (address := web_address(target)) and not await _is_file(space, target):
         await browse(step, address, action.new_tab)
     elif not await _is_file(space, target):
-        raise ActionFailed(f"{quoted(target)} is no file in /shared, web address or application ({', '.join(_APPS)}).")
-    elif (app := _APP_FOR.get(PurePosixPath(target).suffix.lower(), "editor")) == "firefox":
+        raise ActionFailed(f"{quoted(target)} is no file in /shared, web address or application ({', '.join(APPS)}).")
+    elif (app := APP_FOR.get(PurePosixPath(target).suffix.lower(), "editor")) == "firefox":
         await browse(step, f"file://{quote(shared_path(target))}", action.new_tab)
     else:
         await _launch(step, app, file=shared_path(target))
@@ -98,7 +68,7 @@ async def focus_window(step: Step, action: FocusWindow) -> str:
     mains = [window for window in windows if not window.is_dialog]
     matches = (
         [window for window in windows if wanted in (str(window.id), window.title.casefold())]
-        or [window for window in mains if window.app == _APP_NAMED.get(wanted)]
+        or [window for window in mains if window.app == APP_NAMED.get(wanted)]
         or [window for window in windows if wanted in window.title.casefold()]
     )
     if len(matches) != 1:

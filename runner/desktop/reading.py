@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from runner.desktop.actions import Look, Read, Snapshot, Wait, Zoom
 from runner.desktop.keying import press_keys
 from runner.desktop.locate import find_node, referred_to
-from runner.desktop.opening import browse, web_address, window_list
+from runner.desktop.opening import browse, window_list
 from runner.desktop.paging import PAGE, paged
 from runner.desktop.refs import stale
 from runner.desktop.sight import read_pixels, unstructured_parts
@@ -15,6 +15,7 @@ from runner.desktop.snapshot import BUDGET, Outline
 from runner.desktop.step import Step, Workspace, shared_path
 from runner.desktop.tree import label_of, quoted
 from runner.errors import ActionFailed
+from runner.runs.openable import web_address
 from runner.wire.shapes import CONTROLS
 
 _HOLDERS = ("table", "list", "form", "region", "dialog", "frame", "group", *CONTROLS)

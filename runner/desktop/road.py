@@ -7,7 +7,6 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from runner.desktop import account, actions, forms, keying, opening, pointing, reading
@@ -22,7 +21,6 @@ from runner.desktop.tree import quoted
 from runner.errors import ActionFailed, DesktopDied, TaskFailed
 from runner.policy.steering import Interrupted
 from runner.runs.events import Outcome
-from runner.runs.run import Run
 from runner.sandbox.sandbox import Sandbox
 from runner.wire.shapes import Situation
 from runner.wire.waiting import until
@@ -109,9 +107,7 @@ class Road:
         await self._look()
         texts, has_page = [], False
         for target in targets:
-            result = await self._take_step(
-                actions.Open(target=_as_shared(target, self.space.run), new_tab=has_page), False
-            )
+            result = await self._take_step(actions.Open(target=target, new_tab=has_page), False)
             if not result.ok:
                 raise TaskFailed(" ".join([f"--open {target}: {result.text}", *self._session.network.take_refusals()]))
             has_page = has_page or bool(self.space.now.address)
@@ -186,11 +182,11 @@ class Road:
         space, began = self.space, time.monotonic()
         self._steps += 1
         step = Step(space, self._steps, Action(action="invalid"), aims_by_picture=by_picture and not self._has_acted)
-        if not self._is_fresh:
-            await space.observe()
-            self._note_surprise(was_expected=False, was_asked_for=False)
         text, state, error, before = "", None, None, self.screen
         try:
+            if not self._is_fresh:
+                await space.observe()
+                self._note_surprise(was_expected=False, was_asked_for=False)
             step.action = action = parse_action(given).scaled(space.frame.to_screen)
             self._admit(action)
             # A text that came and went before a `wait_for` began is what it was waiting for.
@@ -238,7 +234,10 @@ class Road:
 
     async def _look(self) -> None:
         space = self.space
-        now, self.screen = await asyncio.gather(space.observe(), space.guest.picture())
+        try:
+            now, self.screen = await asyncio.gather(space.observe(), space.guest.picture())
+        except ActionFailed as failure:
+            raise DesktopDied(f"The desktop no longer works: {failure}") from failure
         self.screen_path = space.run.save_screen(self.screen)
         self._is_fresh = True
         if now.crashed:
@@ -285,13 +284,6 @@ def narrate(results: Sequence[StepResult], planned: int) -> str:
     lines = [f"{n}. {'' if result.ok else 'FAILED: '}{result.text}" for n, result in enumerate(results, 1)]
     left = planned - len(results)
     return "\n".join(lines + [f"The {left} after it did not run."] * bool(left))
-
-
-def _as_shared(target: str, run: Run) -> str:
-    """`--open data/sales.csv` means the copy of that input."""
-    path = Path(target).absolute()
-    holder = next((given for given in run.task.inputs if path.is_relative_to(given)), None)
-    return str(path.relative_to(holder.parent)) if holder and not opening.is_app(target) and path.is_file() else target
 
 
 def _front_id(situation: Situation) -> int | None:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import subprocess
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -101,7 +102,11 @@ class Apps:
 
 
 def _start(app: str, *arguments: str) -> subprocess.Popen[bytes]:
-    return subprocess.Popen([f"/opt/hotdesk/bin/{app}", *arguments], stderr=subprocess.DEVNULL, start_new_session=True)
+    process = subprocess.Popen(
+        [f"/opt/hotdesk/bin/{app}", *arguments], stderr=subprocess.DEVNULL, start_new_session=True
+    )
+    threading.Thread(target=process.wait, daemon=True).start()
+    return process
 
 
 def _shows(window: Window, file_name: str) -> bool:

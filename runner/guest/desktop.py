@@ -27,7 +27,7 @@ from runner.wire.channel import Failure, Handler
 from runner.wire.shapes import MAX_TEXT, Box, Node, Situation, Window, Word
 from runner.wire.waiting import until
 
-_BUTTON_SECONDS = 0.3
+_BUTTON_SECONDS = 1.0
 
 
 class Desktop:
@@ -93,15 +93,18 @@ class Desktop:
         return {f"{part}.{call.__name__}": _as_json(call) for part, calls in parts.items() for call in calls}
 
     async def settle(self, **bounds: float) -> bool:
-        before = self.windows.front() if self.keyboard.may_have_pressed_a_button else None
-        self.keyboard.may_have_pressed_a_button = False
         await self.windows.caught_up(bounds.get("limit", 10))
         is_settled = await self.settler.settle(**bounds)
-        # GTK shows a button that a key has pressed as down for a while, and only then acts on it.
-        if before and before.is_dialog and self.windows.front() == before:
-            await until(lambda: self.windows.front() != before, _BUTTON_SECONDS)
-            return await self.settler.settle(**bounds)
+        # GTK shows a button that a key has pressed as down for 250 ms before it acts, and a file dialog does so twice.
+        if "quiet" not in bounds and await self.structure.has_button_down():
+            await until(self._has_acted, _BUTTON_SECONDS, every=0.03)
         return is_settled
+
+    async def _has_acted(self) -> bool:
+        if await self.structure.has_button_down():
+            return False
+        await self.settler.settle()
+        return not await self.structure.has_button_down()
 
     async def situation(self) -> Situation:
         self.rescue.sweep()

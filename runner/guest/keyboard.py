@@ -45,13 +45,10 @@ class Keyboard:
         self._bound: dict[int, Key] = {}
         self._shift = self._layout[XK.XK_Shift_L][0]
         self._held: list[int] = []
-        self.may_have_pressed_a_button = False
-        """By Enter or by Alt and a letter."""
 
     async def type(self, text: str) -> None:
         if self._display.root.query_pointer().mask & X.LockMask:
             await self.press(["Caps_Lock"])
-        self.may_have_pressed_a_button = text.endswith("\n")
         for run in self._runs(map(keysym_of, text)):
             await self._bind(run)
             for keysym in run:
@@ -62,7 +59,6 @@ class Keyboard:
 
     async def press(self, keys: list[str], repeat: int = 1) -> None:
         codes = [code for code in await self._chord(keys) if code not in self._held]
-        self.may_have_pressed_a_button = bool({"return", "kp_enter", "alt_l"} & set(map(str.lower, keys)))
         for _ in range(repeat):
             self._send(X.KeyPress, codes)
             self._send(X.KeyRelease, reversed(codes))

@@ -27,7 +27,7 @@ async def shell(command: str, seconds: float) -> tuple[int, str]:
     # A file and not a pipe, which a process left in the background would hold open.
     with tempfile.TemporaryFile() as output:
         process = await asyncio.create_subprocess_exec(
-            "bash", "-c", command, stdout=output, stderr=output, start_new_session=True
+            "bash", "-c", command, cwd="/shared", stdout=output, stderr=output, start_new_session=True
         )
         try:
             await asyncio.wait_for(process.wait(), seconds)
@@ -60,7 +60,7 @@ class Reader:
             raise Failure(f"{path} does not exist.")
         suffix = file.suffix.lower()
         if suffix in _OFFICE_SUFFIXES:
-            await self._start_office()
+            await self.start_office()
             text = await self._bridge.on_desktop(lambda desktop: _office_text(desktop, file, reference, most_rows))
         elif reference:
             raise Failure("`range` needs a spreadsheet file, such as xlsx or ods.")
@@ -68,7 +68,7 @@ class Reader:
             text = await asyncio.to_thread(_other_text, file)
         return text[:MAX_TEXT]
 
-    async def _start_office(self) -> None:
+    async def start_office(self) -> None:
         if self._office is None or self._office.poll() is not None:
             self._office = subprocess.Popen(["/opt/hotdesk/bin/office-reader"], stderr=subprocess.DEVNULL)
 
@@ -117,7 +117,8 @@ def _other_text(file: Path) -> str:
 
 
 async def main() -> None:
-    channel = await open_channel({"shell": shell, "read": Reader().read})
+    reader = Reader()
+    channel = await open_channel({"shell": shell, "read": reader.read, "prepare": reader.start_office})
     await channel.run()
     os._exit(0)
 

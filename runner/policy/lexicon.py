@@ -4,41 +4,44 @@ import re
 import unicodedata
 
 _VERBS = {
-    "pay": """pay|pay now|make (a )?payment|(submit|confirm|complete|authori[sz]e) payment|donate|transfer
-        |withdraw|top up|(be)?zahlen|spenden|uberweisen|payer|payez|regler|faire un don|virer|pagar|pague|donar
-        |doar|transferir|paga|pagare|dona|betalen|betaal|afrekenen|doneer|betala|zaplac|оплатить|заплатить
-        |перевести|ode|odeme yap|bayar|支付|付款|转账|轉帳|捐|支払|振込|送金|결제|송금|ادفع|دفع|भुगतान""",
-    "buy": """buy|purchase|order now|(place|submit|confirm|complete|finish) (my |your |the )?(order|purchase
-        |booking|bid|reservation)|pre-?order|book|reserve|subscribe|upgrade|renew|rent|bid|start (my 
-        |your )?(free )?(trial|subscription|membership)|kaufen|bestellen|buchen|abonnieren|reservieren
-        |bestellung (abschicken|abschliessen|aufgeben)|acheter|achetez|commander|reserver|s'abonner|(valider
-        |passer|confirmer) (ma |la |votre )?commande|comprar|reservar|suscribirse|assinar|(realizar|finalizar
-        |confirmar|tramitar|fazer) (el |o |la |a |mi )?(pedido|compra|reserva)|acquista|compra|ordina|prenota
-        |abbonati|conferma (l')?ordine|kopen|koop|bestel|boeken|bestelling plaatsen|kop|bestall|boka|kup|kupuje
-        |zamow|zamawiam|купить|заказать|оформить|забронировать|satin al|siparis(i)? (ver|onayla|tamamla)|beli|购买
-        |購買|下单|下單|提交订单|订购|预订|購入|注文|予約する|구매|주문하기|예약하기|اشتر|اشتري|شراء|खरीदें""",
+    "pay": """pay|pay now|make (a )?payment|(submit|confirm|complete|authori[sz]e) payment|donate|transfer|withdraw
+        |top up|(be)?zahlen|spenden|uberweisen|payer|payez|regler|faire un don|virer|pagar|pague|donar|doar
+        |transferir|paga|pagare|dona|betalen|betaal|afrekenen|doneer|betala|zaplac|оплатить|заплатить|перевести|ode
+        |odeme yap|bayar|支付|付款|转账|轉帳|捐|支払|振込|送金|결제|송금|ادفع|دفع|भुगतान""",
+    "buy": """buy|purchase|order now
+        |(place|submit|confirm|complete|finish) (my |your |the )?(order|purchase|booking|bid|reservation)
+        |pre-?order|book|reserve|subscribe|upgrade|renew|rent|bid
+        |start (my |your )?(free )?(trial|subscription|membership)|kaufen|bestellen|buchen|abonnieren|reservieren
+        |bestellung (abschicken|abschliessen|aufgeben)|acheter|achetez|commander|reserver|s'abonner
+        |(valider|passer|confirmer) (ma |la |votre )?commande|comprar|reservar|suscribirse|assinar
+        |(realizar|finalizar|confirmar|tramitar|fazer) (el |o |la |a |mi )?(pedido|compra|reserva)|acquista|compra
+        |ordina|prenota|abbonati|conferma (l')?ordine|kopen|koop|bestel|boeken|bestelling plaatsen|kop|bestall|boka
+        |kup|kupuje|zamow|zamawiam|купить|заказать|оформить|забронировать|satin al|siparis(i)? (ver|onayla|tamamla)
+        |beli|购买|購買|下单|下單|提交订单|订购|预订|購入|注文|予約する|구매|주문하기|예약하기|اشتر|اشتري|شراء
+        |खरीदें""",
     "delete": """delete|remove|erase|destroy|discard|wipe|purge|trash|move to (trash|bin)|empty (the )?(trash|bin)
-        |deactivate|terminate|revoke|unsubscribe|(close|cancel) (my |your |the |this )?(account|subscription|order
-        |booking|plan|membership|reservation)|loschen|entfernen|kundigen|stornieren|supprimer|effacer|retirer
-        |resilier|eliminar|borrar|suprimir|excluir|apagar|remover|elimina|cancella|rimuovi|verwijderen|verwijder
-        |opzeggen|radera|ta bort|usun|удалить|sil|kaldir|hapus|删除|刪除|移除|注销|削除|退会|解約|삭제|탈퇴|حذف
-        |احذف|हटाएं|हटाएँ""",
-    "post": """post|publish|tweet|retweet|repost|share|reply|comment|(add|leave|submit) (a |your )?(comment|review
-        |reply|answer)|veroffentlichen|posten|kommentieren|antworten|teilen|publier|poster|commenter|repondre
-        |partager|publicar|comentar|responder|compartir|compartilhar|pubblica|commenta|rispondi|condividi
-        |publiceren|plaatsen|reageren|publicera|opublikuj|опубликовать|ответить|yayinla|paylas|发布|發佈|发表|發表
-        |回复|投稿|公開する|返信|게시|등록|نشر|انشر""",
-    "send": """send|submit|forward|invite|apply now|sign up|register|create (my |an? )?account|request (a )?(quote
-        |demo|refund|callback)|(ab|ver)?senden|(ab)?schicken|einreichen|registrieren|envoyer|envoyez|soumettre
-        |s'inscrire|enviar|mandar|registrarse|cadastrar|invia|registrati|verzenden|versturen|verstuur|verzend
-        |skicka|wyslij|отправить|gonder|kirim|发送|發送|傳送|提交|送出|送信|보내기|전송|제출|ارسال|ارسل|भेजें""",
+        |deactivate|terminate|revoke|unsubscribe
+        |(close|cancel) (my |your |the |this )?(account|subscription|order|booking|plan|membership|reservation)
+        |loschen|entfernen|kundigen|stornieren|supprimer|effacer|retirer|resilier|eliminar|borrar|suprimir|excluir
+        |apagar|remover|elimina|cancella|rimuovi|verwijderen|verwijder|opzeggen|radera|ta bort|usun|удалить|sil
+        |kaldir|hapus|删除|刪除|移除|注销|削除|退会|解約|삭제|탈퇴|حذف|احذف|हटाएं|हटाएँ""",
+    "post": """post|publish|tweet|retweet|repost|share|reply|comment
+        |(add|leave|submit) (a |your )?(comment|review|reply|answer)|veroffentlichen|posten|kommentieren|antworten
+        |teilen|publier|poster|commenter|repondre|partager|publicar|comentar|responder|compartir|compartilhar
+        |pubblica|commenta|rispondi|condividi|publiceren|plaatsen|reageren|publicera|opublikuj|опубликовать
+        |ответить|yayinla|paylas|发布|發佈|发表|發表|回复|投稿|公開する|返信|게시|등록|نشر|انشر""",
+    "send": """send|submit|forward|invite|apply now|sign up|register|create (my |an? )?account
+        |request (a )?(quote|demo|refund|callback)|(ab|ver)?senden|(ab)?schicken|einreichen|registrieren|envoyer
+        |envoyez|soumettre|s'inscrire|enviar|mandar|registrarse|cadastrar|invia|registrati|verzenden|versturen
+        |verstuur|verzend|skicka|wyslij|отправить|gonder|kirim|发送|發送|傳送|提交|送出|送信|보내기|전송|제출|ارسال
+        |ارسل|भेजें""",
 }
 _HARMLESS = """filters?|search|query|sort|cart|basket|bag|wishlist|comparison|history|methods?|options|settings
     |details|info|help|policy|terms|faq|guide|code|how to|reviews$|warenkorb|filtre|panier|filtro|carrito|cesta
     |carrinho|carrello|winkelwagen|фильтр|корзин|筛选|购物车|历史|记录|方式|方法|履歴|カート|필터|장바구니|내역"""
 _AGREEING = """ok|okay|yes|confirm|continue|proceed|i understand|i'm sure|do it|ja|bestatigen|weiter|oui|confirmer
-    |continuer|si|sim|confirmar|aceptar|continuar|conferma|bevestigen|tak|да|подтвердить|evet|onayla|确定|確定
-    |确认|確認|是|はい|확인|예|نعم|تاكيد"""
+    |continuer|si|sim|confirmar|aceptar|continuar|conferma|bevestigen|tak|да|подтвердить|evet|onayla|确定|確定|确认
+    |確認|是|はい|확인|예|نعم|تاكيد"""
 _CARD = """card ?(number|no)|credit card|debit card|cvv|cvc|kartennummer|kreditkarte|numero de (la )?carte
     |numero de (la )?tarjeta|numero do cartao|numero (della )?carta|kaartnummer|numer karty|номер карты
     |kart numarasi|卡号|卡號|カード番号|카드 ?번호|رقم البطاقة"""

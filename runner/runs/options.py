@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from runner.errors import BadInput
+from runner.runs.openable import among_inputs
 from runner.runs.task import Task
 from runner.settings import Settings, Strict, load_settings, read_toml, validate
 
@@ -93,7 +94,8 @@ def build_task(kind: Literal["run", "replay", "desk"], options: Mapping[str, Any
         "keep": flags.pop("keep", False),
         "answer_schema": schema if schema is None or isinstance(schema, dict) else _read_schema(Path(schema)),
     }
-    return validate(Task, fields | {"settings": load_settings(flags)}, "the options")
+    task = validate(Task, fields | {"settings": load_settings(flags)}, "the options")
+    return task.model_copy(update={"open": tuple(among_inputs(target, task.inputs) for target in task.open)})
 
 
 def _several(given: Any) -> Any:

@@ -80,7 +80,7 @@ async def start_container(
             container.ended.cancel()
         else:
             near.close()
-        with suppress(EnvironmentFault, BadInput):
+        with suppress(EnvironmentFault):
             await asyncio.to_thread(_remove, blueprint.engine, await starting)
 
 
@@ -141,7 +141,7 @@ def _config(blueprint: Blueprint, command: Sequence[str], environment: Mapping[s
             list(command),
             user=f"{uid}:{gid}",
             hostname="localhost",
-            working_dir="/shared",
+            working_dir="/",
             environment=dict(environment),
             labels=labels_for(blueprint.run_id),
             # With this the engine closes the guest's input when the host process goes, and the guest ends itself.
@@ -153,12 +153,14 @@ def _config(blueprint: Blueprint, command: Sequence[str], environment: Mapping[s
 
 def _explained(error: Exception, blueprint: Blueprint) -> Exception:
     detail = str(error.explanation if isinstance(error, APIError) else error).rstrip(".")
-    runtime = blueprint.settings.runtime
-    if runtime and "runtime" in detail.lower() and ("unknown" in detail.lower() or "invalid" in detail.lower()):
-        return BadInput(f"Docker has no runtime named {runtime!r}; `docker info` lists the ones it has.")
     if "bind source path" in detail or "mounts denied" in detail.lower():
         return unshared(blueprint.shared)
     return EnvironmentFault(f"Docker could not start the container: {detail}.")
+
+
+def check_runtime(engine: APIClient, settings: Settings) -> None:
+    if settings.runtime and settings.runtime not in (known := engine.info()["Runtimes"]):
+        raise BadInput(f"Docker has no runtime {settings.runtime!r}; it has {', '.join(known)}.")
 
 
 def unshared(folder: Path) -> EnvironmentFault:

@@ -96,6 +96,7 @@ _ROLES = {number: role for role, numbers in _NUMBERS.items() for number in numbe
 ACTIVE, BUSY, DEFUNCT, ENABLED, OPAQUE, SELECTED, SHOWING, MANAGES_DESCENDANTS = 1, 3, 6, 8, 19, 23, 25, 31
 IS_DEFAULT = 39
 _STATES = {
+    2: "armed",
     4: "checked",
     7: "editable",
     10: "expanded",

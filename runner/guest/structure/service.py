@@ -85,6 +85,14 @@ class Structure:
                         situation.address = await scene.link.one(page, spi.PAGE_ADDRESS)
                 situation.appeared = await self.watch.take_appeared()
 
+    async def has_button_down(self) -> bool:
+        front = self._windows.front()
+        with suppress(Unresponsive):
+            scene = await self.scene(front, patience=0) if front and front.is_dialog else None
+            nodes = await scene.visible() if scene else []
+            return any(n.role == "button" and "armed" in n.states and "checked" not in n.states for n in nodes)
+        return False
+
     async def visible(self) -> list[Node]:
         scene = await self.scene()
         return await scene.visible() if scene else []
