@@ -26,7 +26,12 @@ def start(**flags: Any) -> None:
     from runner.cli.desk_owner import start_in_background
     from runner.runs.options import build_task
 
-    click.echo(start_in_background(build_task("desk", given(flags))))
+    task = build_task("desk", given(flags))
+    click.echo(run_id := start_in_background(task))
+    if task.settings.watch:
+        from runner.cli.ui import watch
+
+        watch(run_id)
 
 
 @desk.command()

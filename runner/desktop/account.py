@@ -4,6 +4,7 @@ from runner.desktop.tree import mention, quoted
 from runner.wire.shapes import Situation
 
 NOTHING = "Nothing changed."
+HANDED_BACK = "The user took control of the desktop and has handed it back. Anything may have changed: look afresh."
 RESTLESS = "The screen is still changing."
 _MOST_TEXTS = 8
 _MOST_FILES = 10

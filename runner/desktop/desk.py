@@ -85,6 +85,8 @@ class Desk:
             try:
                 request = await asyncio.wait_for(self._batches.get(), settings.idle_timeout)
             except TimeoutError:
+                if session.steering.hold == "taken_over":
+                    continue
                 return Ending(
                     "stopped", f"Nobody used the desk for {settings.idle_timeout:g} s; idle_timeout raises that."
                 )

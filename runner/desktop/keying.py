@@ -133,16 +133,6 @@ def says_the_same(held: str, typed: str) -> bool:
     return typed in held or bool(_bare(typed)) and _bare(typed) in _bare(held)  # noqa: RUF021
 
 
-def is_editing_cell(space: Workspace) -> bool:
-    """Text that is still being typed into a cell is in no document yet."""
-    return space.document_app == "calc" and space.now.focus is not None and space.now.focus.role == "paragraph"
-
-
-async def commit_cell(step: Step) -> None:
-    if is_editing_cell(step.space):
-        await step.act("keyboard.press", keys=["Return"])
-
-
 async def _commit_on_focus(step: Step, summary: str, keys: Sequence[str] = (), text: str = "") -> None:
     space, focus = step.space, step.space.now.focus
     control = None if step.is_recorded or not focus or not focus.id else await control_of(step, Hit((0, 0), [], focus))

@@ -10,7 +10,8 @@ Runs actions in order, each once the screen has settled, and stops at the first 
 Answers with what each did, what changed, and one screenshot. Put every step that you can foresee into one call.
 
 AIM is one of: `target`, plain words looked up when the step runs, so it may name what is off-screen or not there yet \
-("Save", "Email field", "the Delete button in the row of Ann Lima", "second Edit link", "cell B7", "File > Save As"); \
+("Save", "Email field", "the Delete button in the row of Ann Lima", "second Edit link", "cell B7", "cells A1:C9", \
+"File > Save As"); \
 `ref`, a number from `snapshot`; `coordinate` [x, y]. If it is ambiguous, covered or disabled, nothing is pressed.
 
 Any action may carry `expect`, which is waited for and stops the batch if unmet: {"text": appears, "no_text": is gone, \

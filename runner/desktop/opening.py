@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from runner.desktop.actions import FocusWindow, Open, SaveAs, Shell, WriteCells
 from runner.desktop.deeds import of_document
-from runner.desktop.keying import commit_cell, press_keys, send_text
+from runner.desktop.keying import press_keys, send_text
 from runner.desktop.step import Step, Workspace, shared_path
 from runner.desktop.tree import quoted
 from runner.errors import ActionFailed, DesktopDied
@@ -94,7 +94,7 @@ def window_list(windows: list[Window]) -> str:
 async def write_cells(step: Step, action: WriteCells) -> str:
     _need_in_front(step.space, ("calc",), "a spreadsheet")
     await step.commit(of_document(step, f"write {len(action.rows)} rows from {action.start}"))
-    await commit_cell(step)
+    await step.space.commit_cell()
     try:
         return await step.guest.get(str, "office.write_cells", start=action.start, rows=action.rows)
     finally:
@@ -107,7 +107,7 @@ async def save_as(step: Step, action: SaveAs) -> str:
     await step.commit(of_document(step, f"save as {action.file}"))
     if space.front.app == "editor":
         return await _save_in_editor(step, path)
-    await commit_cell(step)
+    await step.space.commit_cell()
     report = await step.guest.get(str, "office.save_as", path=path)
     await step.settle()
     return report

@@ -12,7 +12,7 @@ from runner.desktop.keys import parse_chord
 from runner.desktop.locate import Found, NotFound, find_node, locate
 from runner.desktop.sight import Sighting
 from runner.desktop.step import Step
-from runner.desktop.targets import menu_path
+from runner.desktop.targets import menu_path, range_in
 from runner.desktop.tree import control_in, mention, quoted
 from runner.errors import ActionFailed
 from runner.wire.shapes import Point, centre
@@ -35,12 +35,25 @@ _DRAG_PAUSE = {"quiet": 0.03, "limit": 1.0}
 
 
 async def click(step: Step, action: Click) -> str:
+    cells = step.space.document_app == "calc" and action.action == "left_click" and range_in(action.target or "")
+    if cells:
+        return await _select_range(step, cells)
     target = action.target and not action.coordinate and await _through_menus(step, action.target)
     hit = await approach(step, action.coordinate, target or action.target, action.ref)
     verb = action.action.removeprefix("left_").replace("_", "-")
     async with holding(step, action.text):
         await press(step, hit, *_CLICKS[action.action], verb=verb)
     return f"{verb.capitalize()}ed {hit.words}."
+
+
+async def _select_range(step: Step, cells: str) -> str:
+    """Through the Name Box, since a range may be larger than the screen."""
+    await step.guest.get(list[list[str]], "office.cell_values", reference=cells, size=[1, 1])
+    await step.commit(of_document(step, f"select {cells}"))
+    await step.space.commit_cell()
+    await step.act("keyboard.press", keys=parse_chord("ctrl+shift+F5"))
+    await step.act("keyboard.type", text=cells.replace("!", ".") + "\n")
+    return f"Selected {cells}."
 
 
 async def press(step: Step, hit: Hit, button: int = LEFT, count: int = 1, verb: str = "click") -> None:
@@ -168,7 +181,7 @@ async def _through_menus(step: Step, target: str) -> str:
             if await _is_there(step, following):
                 continue
         if not hit.node or "expanded" not in hit.node.states:
-            await press(step, Hit(hit.point, hit.chain, hit.node, target))
+            await press(step, Hit(hit.point, hit.chain, hit.node, target), verb=f"click {target}, from")
         if not await _is_there(step, following):
             await step.settle(quiet=_TOOLTIP_SECONDS)
     return last

@@ -104,14 +104,17 @@ class Road:
 
     async def open_all(self, targets: Sequence[str]) -> str:
         """What `--open` does, before anyone else has the desktop."""
-        await self._look()
-        texts, has_page = [], False
-        for target in targets:
-            result = await self._take_step(actions.Open(target=target, new_tab=has_page), False)
-            if not result.ok:
-                raise TaskFailed(" ".join([f"--open {target}: {result.text}", *self._session.network.take_refusals()]))
-            has_page = has_page or bool(self.space.now.address)
-            texts.append(result.text)
+        with self.steering.at_work():
+            await self.steering.wait_until_free()
+            await self._look()
+            texts, has_page = [], False
+            for target in targets:
+                result = await self._take_step(actions.Open(target=target, new_tab=has_page), is_for_user=True)
+                if not result.ok:
+                    refusals = self._session.network.take_refusals()
+                    raise TaskFailed(" ".join([f"--open {target}: {result.text}", *refusals]))
+                has_page = has_page or bool(self.space.now.address)
+                texts.append(result.text)
         self.space.strange_windows |= {window.id for window in self.space.now.windows}
         return "\n".join(texts)
 
@@ -126,10 +129,12 @@ class Road:
             return len(sizes) > _STALLED_LOOKS and sizes[-1] == sizes[-_STALLED_LOOKS]
 
         await until(has_stalled_or_ended, space.settings.timeout, every=0.1)
-        await self._look()
+        with self.steering.at_work():
+            await self.steering.wait_until_free()
+            await self._look()
+            unsaved = await space.guest.get(list[str], "desktop.unsaved")
         self._is_fresh = False
-        unsaved = await space.guest.get(list[str], "desktop.unsaved")
-        if keying.is_editing_cell(space) and (title := space.front.title.rpartition(" — ")[0]) not in unsaved:
+        if space.is_editing_cell and (title := space.front.title.rpartition(" — ")[0]) not in unsaved:
             unsaved.append(title)
         return unsaved
 
@@ -142,14 +147,19 @@ class Road:
             except Interrupted as interruption:
                 self._is_fresh = False
                 return [*results, StepResult(False, str(interruption), error=interruption)]
-            results.append(await self._take_step(given, by_picture))
+            with self.steering.at_work():
+                results.append(await self._take_step(given, by_picture=by_picture))
             if not results[-1].ok:
                 break
         return results
 
     async def account(self) -> Account:
-        space = self.space
-        if await self.steering.wait_until_free():
+        with self.steering.at_work():
+            return await self._account()
+
+    async def _account(self) -> Account:
+        space, steering = self.space, self.steering
+        if await steering.wait_until_free() or steering.has_missed_takeover:
             await space.guest.settle()
             self._is_fresh = False
         if not self._is_fresh:
@@ -157,7 +167,9 @@ class Road:
         await space.guest.do("screen.mark", name=SHOWN)
         files, downloading = await asyncio.to_thread(lambda: (space.run.changes(), space.run.unfinished_downloads()))
         written = [file.path for file in files if self._files.get(file.path) != file.sha256]
-        lines = account.window_changes(self._accounted, space.now)
+        lines = [account.HANDED_BACK] * steering.has_missed_takeover
+        steering.has_missed_takeover = False
+        lines += account.window_changes(self._accounted, space.now)
         if space.now.prompt and _dialog_of(space.now) != _dialog_of(self._accounted):
             lines.append(f"Message box: {quoted(await self._prompt_text(), 500)}")
         has_texts = any(seen.appeared for seen in space.news)
@@ -178,10 +190,11 @@ class Road:
         space.news.clear()
         return Account(space.secrets.redact("\n".join(lines)), picture, written)
 
-    async def _take_step(self, given: object, by_picture: bool) -> StepResult:
+    async def _take_step(self, given: object, *, by_picture: bool = False, is_for_user: bool = False) -> StepResult:
         space, began = self.space, time.monotonic()
         self._steps += 1
         step = Step(space, self._steps, Action(action="invalid"), aims_by_picture=by_picture and not self._has_acted)
+        step.is_for_user = is_for_user
         text, state, error, before = "", None, None, self.screen
         try:
             if not self._is_fresh:

@@ -75,6 +75,16 @@ class Workspace:
         front = self.now.front
         return front.app if front and front.app in OFFICE and not front.is_dialog else None
 
+    @property
+    def is_editing_cell(self) -> bool:
+        """Text that is still being typed into a cell is in no document yet."""
+        return self.document_app == "calc" and self.now.focus is not None and self.now.focus.role == "paragraph"
+
+    async def commit_cell(self) -> None:
+        if self.is_editing_cell:
+            await self.guest.do("keyboard.press", keys=["Return"])
+            await self.guest.settle()
+
     async def toolbox(self) -> Guest:
         return Guest(await self.sandbox.toolbox(), self.secrets)
 
@@ -103,6 +113,8 @@ class Step:
     action: Action
     aims_by_picture: bool = False
     """Its coordinates come from the last screenshot given out, and nothing has been done since."""
+    is_for_user: bool = False
+    """The user asked for it in so many words, so it is neither judged nor called off."""
     is_recorded: bool = False
     is_settled: bool = True
     subject: Node | None = None
@@ -129,6 +141,10 @@ class Step:
         async def picture() -> dict[str, Any]:
             return {"screen": space.run.save_screen(await space.guest.picture()), "point": point}
 
+        if self.is_for_user:
+            await space.steering.wait_until_free()
+            self.record(deed.summary)
+            return
         await space.steering.checkpoint()
         has_waited = self.action.is_input and await space.gate.admit(deed, picture)
         self.record(deed.summary, point, control)

@@ -64,6 +64,13 @@ def cell_in(target: str) -> str | None:
     return found[2] if found and (found[1] or found[2].upper() == found[2] or "." in found[2]) else None
 
 
+def range_in(target: str) -> str | None:
+    found = re.fullmatch(
+        r"(?i:(?:the )?(?:cells|range) )?((?:.+[.!])?[A-Za-z]{1,3}\d*:[A-Za-z]{1,3}\d*)", target.strip()
+    )
+    return found[1] if found else None
+
+
 def menu_path(target: str) -> list[str]:
     masked, literals = _mask(target)
     return [_unmask(part.strip(), literals, keep_quotes=True) for part in re.split(r" (?:>|->|→|›|») ", masked)]

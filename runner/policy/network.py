@@ -64,8 +64,13 @@ class NetworkPolicy:
         self._answers: dict[str, asyncio.Future[bool]] = {}
         self._unvetted: WeakSet[asyncio.StreamWriter] = WeakSet()
 
-    def tighten(self) -> None:
-        """Call, on the event loop, when something private comes in. A mode that the user chose stays as it is."""
+    def tighten(self, keeping: str | None = None) -> None:
+        """Call, on the event loop, when something private comes in. A mode that the user chose stays as it is.
+
+        `keeping` is a host that stays open, such as the one that the user has just logged in to.
+        """
+        if keeping and self.mode == "open" and (host := canonical(keeping)):
+            self._named.add(site_of(host))
         if self._settings.network is None:
             self.mode = "ask"
             # A page that is already connected could otherwise carry it off.

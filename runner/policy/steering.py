@@ -3,8 +3,8 @@
 import asyncio
 import itertools
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, Literal
 
 from runner.errors import ActionFailed, BadInput
@@ -30,6 +30,9 @@ class Steering:
         self._numbers = itertools.count(1)
         self._change = asyncio.Event()
         self._has_left = False
+        self.has_missed_takeover = False
+        """Until the next account: whatever was planned was aimed at a screen that the user has since changed."""
+        self._is_working = self._is_parked = False
 
     @property
     def has_spoken(self) -> bool:
@@ -81,18 +84,42 @@ class Steering:
             self._open[question.id][1].set_result(None)
         self._change.set()
 
+    @contextmanager
+    def at_work(self) -> Iterator[None]:
+        """Around whatever touches or records the desktop."""
+        self._is_working = True
+        try:
+            yield
+        finally:
+            self._is_working = False
+            self._change.set()
+
+    async def until_still(self) -> None:
+        """With a hold set, returns once nothing will touch or record the desktop until it is lifted."""
+        await self._until(
+            lambda: self._is_parked or not self._is_working or any(each.topic != "site" for each in self.questions)
+        )
+
     async def wait_until_free(self) -> bool:
         """Waits out a pause and any open question. True if there was one."""
-        was_held = bool(self.hold or self._open)
-        with self._clock.stopped():
-            await self._until(lambda: not self.hold and not self._open)
-        return was_held
+        if not self.hold and not self._open:
+            return False
+        self._is_parked = True
+        self._change.set()
+        try:
+            with self._clock.stopped():
+                await self._until(lambda: not self.hold and not self._open)
+        finally:
+            self._is_parked = False
+        return True
 
     async def checkpoint(self) -> None:
         """The last moment at which an action can be called off. After a wait its aim may no longer be true."""
         if self.hold:
             await self.wait_until_free()
             raise Interrupted("Not done, because the user paused the run; look again before going on.")
+        if self.has_missed_takeover:
+            raise Interrupted("Not done, because the user has used the desktop meanwhile; look again before going on.")
         if self._said:
             raise Interrupted("Not done, because the user has said something.")
 
@@ -115,6 +142,7 @@ class Steering:
         question, answer = Question(id=next(self._numbers), **fields), None
         if self.is_attended:
             self._open[question.id] = question, asyncio.Future()
+            self._change.set()
         self._emit(question)
         try:
             if question.id in self._open:

@@ -62,7 +62,7 @@ async def test_cells_by_name_are_hit_near_and_far(calc):
 
 
 async def test_menus_toolbars_and_dialogs_by_name(calc):
-    await calc(typed("0.5\n"), click("cell A1"), click("Bold"), click("Format > Text > Italic"))
+    await calc(typed("0.5\n"), click("cells A1:B2"), click("Bold"), click("Format > Text > Italic"))
     await calc(click("Format > Cells", expect={"window": "Format Cells"}))
     snapshot = await calc(SNAPSHOT)
     assert 'button "OK"' in snapshot

@@ -216,7 +216,10 @@ class Structure:
 
     async def _boxes(self, link: Link, path: str, words: str | None, scene: Scene) -> list[Box]:
         """Where to try: on the words themselves, in the middle, and on the first letter of a link that wraps."""
-        extents, text = await link.ask([(path, spi.EXTENTS), (path, spi.TEXT)])
+        extents, text, role = await link.ask([(path, spi.EXTENTS), (path, spi.TEXT), (path, spi.ROLE)])
+        if extents and spi.role_name(role) == "spinbutton":
+            # Its arrows take up the right of it.
+            extents = (*extents[:2], extents[2] // 3, extents[3])
         start = (text or "").casefold().find(words.casefold()) if words else -1
         spans = [(start, start + len(words or ""))] if start >= 0 else []
         spans += [(max(start, 0), max(start, 0) + 1)] if text else []
