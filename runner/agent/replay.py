@@ -50,7 +50,12 @@ class Replay:
         (run.dir / PLAYED).write_text(to_toml(recipe), encoding="utf-8")
         await road.open_all(run.task.open)
         player = Player(self._job, road)
-        outcome = await player.play() or await self._check(road, player)
+        # The check opens the expected files in the second container, which can start meanwhile.
+        starting = [asyncio.create_task(road.space.sandbox.toolbox())] if run.task.expect else []
+        try:
+            outcome = await player.play() or await self._check(road, player)
+        finally:
+            await asyncio.gather(*starting, return_exceptions=True)
         if isinstance(outcome, Ending):
             return outcome
         self.misfit = outcome

@@ -39,4 +39,17 @@ async def hand_over(model: Model, session: Session, road: "Road", situation: str
     # The price list is slow to load, so only a limit that the user set is worth holding up the first request for.
     if "max_cost" in session.run.task.settings.model_fields_set and not await asyncio.to_thread(model.has_price):
         session.run.emit(Notice(text=no_price(model.label)))
-    return await Agent(model, session, road).work(situation)
+    agent = Agent(model, session, road)
+    if not session.run.task.settings.learn:
+        return await agent.work(situation)
+
+    from runner.agent.memory import learn, recall
+
+    ending = None
+    try:
+        hints = await asyncio.to_thread(recall, session.run.task, road.space.now)
+        ending = await agent.work("\n".join(filter(None, [situation, hints])))
+        return ending
+    finally:
+        # A run that is stuck or past a limit has the most to tell of what fails.
+        learn(session.run, has_succeeded=ending is not None and ending.status == "succeeded")

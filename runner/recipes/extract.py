@@ -24,13 +24,13 @@ def legible(text: str) -> str:
 
 
 def value_in(text: str, after: str | None, before: str | None) -> str:
-    """What follows `after`, on its line or else the next, up to `before` or the end of that line or cell."""
+    """What follows `after`, up to `before` or the end of that line or cell."""
     text = legible(text)
     if after is None:
         starts = [0]
     else:
         label = r"(?<!\w)" * after[0].isalnum() + re.escape(after) + r"(?!\w)" * after[-1].isalnum()
-        starts = [found.end() for found in re.finditer(label + r" *\|?\n? *", text)]
+        starts = [found.end() for found in re.finditer(label + r" *\|? *", text)]
     if after is None and before is None and len(_BORDER.findall(text)) != 2:
         pieces = [text]
     else:

@@ -140,8 +140,10 @@ class Origins:
             if len(reading.step) > 1 and value_in(reading.text, None, None) == value:
                 return {}
         for found in re.finditer(whole(value), text):
-            line = text[: found.start()].rstrip(" |\n").rpartition("\n")[2]
-            after = line.rpartition("|")[2].strip()
+            lead = text[: found.start()].rstrip(" |")
+            after = lead.removesuffix("\n").rpartition("\n")[2].rpartition("|")[2].strip()
+            # A label on the line above keeps its line break.
+            after += "\n" * bool(after and lead.endswith("\n"))
             rest = text[found.end() :].partition("\n")[0].partition("|")[0].split()
             picks = {"after": after} | ({"before": rest[0]} if rest else {})
             lifted: dict[str, Any] = self._lifter.leaves(picks)

@@ -15,8 +15,8 @@ from runner.recipes.extract import number_in, table_in, value_in
 from runner.recipes.format import Extras, split_step
 from runner.recipes.job import Job
 from runner.recipes.quoting import Quoter
-from runner.recipes.readiness import check_field, check_guards, check_reachable, check_targets, patiently
-from runner.recipes.template import Value, names_in, texts_of
+from runner.recipes.readiness import check_guards, check_reachable, check_targets, has_field, patiently
+from runner.recipes.template import Value
 from runner.recipes.trail import pressed_nothing
 from runner.runs.events import Decision, Event, Intent, Question
 
@@ -53,8 +53,9 @@ class Player:
                     if self._was_refused:
                         raise TaskFailed(f"{where} was not allowed: {failure}") from failure
                     if not step.get("may_fail") or self._road.steering.has_spoken:
-                        cause = str(failure).partition("Candidates, by ref:")[0].strip()
-                        return Misfit(number, f"{where} does not fit: {cause}", self._has_acted)
+                        # Refs mean nothing once the desktop has gone.
+                        cause = re.sub(r"\n\[\d+\] (.*)", r" \1;", str(failure).replace(", by ref:", ":"))
+                        return Misfit(number, f"{where} does not fit: {cause.rstrip('.;')}.", self._has_acted)
         finally:
             self._space.run.listeners.remove(self._note)
         return None
@@ -70,43 +71,43 @@ class Player:
         elif isinstance(event, Decision) and event.question in (None, self._approval):
             self._was_refused |= not event.approved
 
-    def _refuse_secrets_in_values(self, step: dict[str, Any]) -> None:
-        """Only the recipe's own text may call for a secret."""
-        for template, kind in texts_of(step):
-            for piece in re.split(r"[\t\n]", template) if kind in ("typed", "field") else ():
-                texts = re.split(r"[\t\n]", Quoter(self.values).as_plain(piece)) if names_in(piece) else ()
-                if any(map(self._space.secrets.named_by, texts)):
-                    raise ActionFailed("A value names a secret, which only the recipe itself may do.")
-
     async def _play(self, step: dict[str, Any]) -> None:
-        space, front = self._space, self._space.now.front
-        action, extras = split_step(
-            Quoter(self.values, front.app if front and not front.is_dialog else None).step(step)
-        )
-        action = self._with_patience(action)
-        self._refuse_secrets_in_values(step)
-        if extras.seen and extras.seen.screen != space.settings.screen:
-            raise ActionFailed(
-                f"Its coordinates are for a screen of {extras.seen.screen}, not {space.settings.screen}."
-            )
+        space = self._space
+        action, extras = self._bound(step)
+        if (screen := extras.seen.screen if extras.seen else None) not in (None, space.settings.screen):
+            raise ActionFailed(f"Its coordinates are for a screen of {screen}, not {space.settings.screen}.")
         if failure := await patiently(space, lambda: check_guards(space, action, extras), self._patience):
             raise failure
         if extras.focus and space.now.prompt:
             # The recipe knows of this message box, so the road need not guard against it.
             await self._road.account()
+        patience = await self._await_targets(action)
+        # How a value is quoted depends on what is in front, which the wait may have changed.
+        action, _ = self._bound(step)
         if isinstance(action, actions.Fill):
-            await self._fill(action)
+            await self._fill(action, patience)
         elif extras.into and isinstance(action, actions.Read):
             self.values[extras.into] = await self._read(action, extras)
         else:
-            result = await self._take(action, 0 if extras.may_fail else self._patience)
+            result = await self._take(action, patience)
             if extras.into:
                 self.values[extras.into] = _picked(result.text.removesuffix(" Expectation met."), extras)
 
+    def _bound(self, step: dict[str, Any]) -> tuple[actions.Action, Extras]:
+        front = self._space.now.front
+        quoter = Quoter(self.values, front.app if front and not front.is_dialog else None)
+        if any(map(self._space.secrets.named_by, quoter.entries_with_values(step))):
+            raise ActionFailed("A value names a secret, which only the recipe itself may do.")
+        action, extras = split_step(quoter.step(step))
+        return _with_timeout(action, self._patience), extras
+
+    async def _await_targets(self, action: actions.Action) -> float:
+        """Returns the patience left for retries: none if a target never came, which the road will then record once."""
+        failure = await patiently(self._space, lambda: check_targets(self._space, action), self._patience)
+        return 0 if failure else self._patience
+
     async def _take(self, action: actions.Action, patience: float) -> StepResult:
         space, road, deadline = self._space, self._road, time.monotonic() + patience
-        # If the target never comes, the road says so, and records it once.
-        await patiently(space, lambda: check_targets(space, action), patience)
         tries = 0
         while True:
             self._intent = None
@@ -127,26 +128,16 @@ class Player:
             raise ActionFailed(result.text)
         return result
 
-    async def _fill(self, action: actions.Fill) -> None:
-        """A field may appear only once an earlier one is filled, so each part holds those that are there by then."""
-        space, pending = self._space, list(action.fields.items())
-        while pending:
-            await patiently(space, lambda: check_field(space, pending[0][0]), self._patience)
-            count = 1
-            while count < len(pending) and await self._is_there(pending[count][0]):
-                count += 1
-            part, pending[:] = dict(pending[:count]), pending[count:]
-            is_ready = count > 1 or await self._is_there(next(iter(part)))
-            await self._take(
-                actions.Fill(fields=part, expect=None if pending else action.expect), self._patience * is_ready
-            )
-
-    async def _is_there(self, field: str) -> bool:
-        try:
-            await check_field(self._space, field)
-        except ActionFailed:
-            return False
-        return True
+    async def _fill(self, action: actions.Fill, patience: float) -> None:
+        """A field may appear only once an earlier one is filled, so those that are not there yet go in a later part."""
+        fields = list(action.fields.items())
+        for count in range(1, len(fields)):
+            if not await has_field(self._space, fields[count][0]):
+                await self._take(actions.Fill(fields=dict(fields[:count])), patience)
+                rest = action.model_copy(update={"fields": dict(fields[count:])})
+                return await self._fill(rest, await self._await_targets(rest))
+        await self._take(action, patience)
+        return None
 
     async def _read(self, action: actions.Read, extras: Extras) -> Value:
         space = self._space
@@ -163,13 +154,13 @@ class Player:
         await self._take(action, 0)
         return picked()
 
-    def _with_patience(self, action: actions.Action) -> actions.Action:
-        patient = {"timeout": self._patience}
-        if isinstance(action, actions.WaitFor):
-            return action if action.timeout is not None else action.model_copy(update=patient)
-        if action.expect and action.expect.timeout is None:
-            return action.model_copy(update={"expect": action.expect.model_copy(update=patient)})
-        return action
+
+def _with_timeout(action: actions.Action, seconds: float) -> actions.Action:
+    if isinstance(action, actions.WaitFor):
+        return action if action.timeout is not None else action.model_copy(update={"timeout": seconds})
+    if action.expect and action.expect.timeout is None:
+        return action.model_copy(update={"expect": action.expect.model_copy(update={"timeout": seconds})})
+    return action
 
 
 def _picked(text: str, extras: Extras) -> Value:

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from runner.errors import ActionFailed
-from runner.recipes.template import Kind, Value, map_leaves, map_texts, names_in, sole_name, substitute
+from runner.recipes.template import Kind, Value, map_leaves, map_texts, names_in, sole_name, substitute, texts_of
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
 _IS_ADDRESS = re.compile(r"(?i)(https?|file)://|(localhost|[\w-]+(\.[\w-]+)+)(:[^/]+)?[/?]")
@@ -41,6 +41,12 @@ class Quoter:
         return map_leaves(
             template, lambda text: self._values[name] if (name := sole_name(text)) else self.as_plain(text)
         )
+
+    def entries_with_values(self, step: Mapping[str, Any]) -> list[str]:
+        """What the step would enter, between one Tab or Enter and the next, wherever a value is part of it."""
+        texts = [text for text, kind in texts_of(step) if kind in ("typed", "field")]
+        pieces = [piece for text in texts for piece in re.split(r"[\t\n]", text) if names_in(piece)]
+        return [entry for piece in pieces for entry in re.split(r"[\t\n]", self.as_plain(piece))]
 
     def text(self, template: str, kind: Kind) -> str:
         spell = {

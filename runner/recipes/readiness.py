@@ -1,7 +1,6 @@
 """Whether the desktop is ready for a step. These only look and hover, so they leave nothing in the trail."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 
 from runner.desktop import actions
 from runner.desktop.approach import approach
@@ -41,15 +40,23 @@ async def patiently(space: Workspace, check: Callable[[], Awaitable[object]], se
 
 async def check_targets(space: Workspace, action: actions.Action) -> None:
     if isinstance(action, actions.Fill):
-        await check_field(space, next(iter(action.fields)))
+        await _check_field(space, next(iter(action.fields)))
     elif isinstance(action, actions.Select) and action.target:
-        await check_field(space, action.target)
+        await _check_field(space, action.target)
     elif isinstance(action, actions.Aimed) and not action.coordinate:
         for target in filter(None, [getattr(action, "start_target", None), action.target]):
             await _check_target(space, target)
 
 
-async def check_field(space: Workspace, target: str) -> None:
+async def has_field(space: Workspace, target: str) -> bool:
+    try:
+        await _check_field(space, target)
+    except ActionFailed:
+        return False
+    return True
+
+
+async def _check_field(space: Workspace, target: str) -> None:
     try:
         found = await find_node(space, target, (*INPUTS, "table"))
     except NotFound:
@@ -88,11 +95,13 @@ async def _check_point(space: Workspace, point: tuple[int, int], seen: Seen) -> 
 
 async def _check_target(space: Workspace, target: str) -> None:
     first, *further = menu_path(target)
-    if further:
-        with suppress(NotFound):
-            await find_node(space, target)
-            return
-    if isinstance(found := await locate(space, first), Found):
+    try:
+        found = await locate(space, first)
+    except ActionFailed:
+        if not further:
+            raise
+        found = await find_node(space, target)
+    if isinstance(found, Found):
         _check_enabled(found)
 
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
 from runner.desktop import actions
 from runner.desktop.actions import names_of, parse_action
 from runner.desktop.targets import menu_path
+from runner.desktop.tree import quoted
 from runner.recipes.format import POINTS
 from runner.recipes.template import escaped, map_texts, texts_of
 from runner.runs.events import Event, Intent, Outcome
@@ -75,8 +77,10 @@ def follow(events: Iterable[Event], screen: str, volatile: set[str]) -> Trail:
 
     def close_last_step() -> bool:
         """Where the last step had led by the time that the next began."""
-        last = trail.steps[-1] if trail.steps else None
-        if not last or not latest or last["action"] in ("open", "save_as", "focus_window") or last.get("may_fail"):
+        if not before_last or not latest:
+            return False
+        last = trail.steps[-1]
+        if last["action"] in ("open", "save_as", "focus_window") or last.get("may_fail"):
             return False
         holder = last if last["action"] == "wait_for" else last.get("expect", {})
         derived = {key: it for key, it in _arrival(before_last, latest, volatile).items() if key not in holder}
@@ -130,7 +134,10 @@ def _step(intent: Intent, outcome: Outcome, screen: str) -> dict[str, Any]:
         step["focus"] = escaped(control.name)
     if step["action"] == "focus_window":
         step["target"] = _steady_title(outcome.window) if step["target"].isdecimal() else step["target"]
-    if not outcome.ok and not outcome.expectation:
+    names = list(intent.action.get("fields", ()))
+    if stop := next((at for at, name in enumerate(names) if outcome.text.startswith(f"At {quoted(name)}: ")), 0):
+        step["fields"] = dict(islice(step["fields"].items(), stop))
+    elif not outcome.ok and not outcome.expectation:
         step["may_fail"] = True
     # A limit that suited the recording would defeat the recipe's patience with a slow page.
     (step if step["action"] == "wait_for" else step.get("expect", {})).pop("timeout", None)
@@ -170,17 +177,17 @@ def _literal(step: dict[str, Any]) -> dict[str, Any]:
     return map_texts(step, lambda text, _: escaped(text))
 
 
-def _arrival(before: Outcome | None, after: Outcome, volatile: set[str]) -> dict[str, str]:
+def _arrival(before: Outcome, after: Outcome, volatile: set[str]) -> dict[str, str]:
     def is_steady(text: str) -> bool:
         return not re.search(r"[\d%{@/]", text) and not volatile.intersection(words_in(text))
 
     conditions = {}
     title = _steady_title(after.window)
-    if title and is_steady(title) and title != _steady_title(before.window if before else ""):
+    if title and is_steady(title) and title != _steady_title(before.window):
         conditions["window"] = title
     # Only the first part of a path: what follows it tends to name one record.
     first = urlsplit(after.address or "").path.removeprefix("/shared").strip("/").partition("/")[0]
-    if first and is_steady(first) and f"/{first}" not in ((before and before.address) or ""):
+    if first and is_steady(first) and f"/{first}" not in (before.address or ""):
         conditions["address"] = f"/{first}"
     return conditions
 
