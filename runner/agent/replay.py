@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 PLAYED = "recipe.toml"
 MENDED = "mended.toml"
 _MOST_STEPS_SHOWN = 40
+_OFFICE_ENDINGS = (".xlsx", ".ods", ".docx", ".odt", ".pptx", ".odp")
 
 
 class Replay:
@@ -50,12 +51,11 @@ class Replay:
         (run.dir / PLAYED).write_text(to_toml(recipe), encoding="utf-8")
         await road.open_all(run.task.open)
         player = Player(self._job, road)
-        # The check opens the expected files in the second container, which can start meanwhile.
-        starting = [asyncio.create_task(road.space.sandbox.toolbox())] if run.task.expect else []
+        starting = asyncio.create_task(_prepare_check(road))
         try:
             outcome = await player.play() or await self._check(road, player)
         finally:
-            await asyncio.gather(*starting, return_exceptions=True)
+            await asyncio.gather(starting, return_exceptions=True)
         if isinstance(outcome, Ending):
             return outcome
         self.misfit = outcome
@@ -120,3 +120,11 @@ class Replay:
                 ),
             ]
         )
+
+
+async def _prepare_check(road: "Road") -> None:
+    """The check opens the expected files in the second container, which can start while the steps run."""
+    if expected := road.space.run.task.expect:
+        toolbox = await road.space.toolbox()
+        if any(glob.lower().endswith(_OFFICE_ENDINGS) for glob in expected):
+            await toolbox.do("prepare")

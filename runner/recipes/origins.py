@@ -4,14 +4,14 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from runner.desktop.opening import is_app
-from runner.desktop.targets import cell_in
+from runner.desktop.targets import cell_in, range_in
 from runner.desktop.tree import quoted
 from runner.errors import ActionFailed
 from runner.recipes.extract import legible, number_in, table_in, tables_in, value_in
 from runner.recipes.lifting import Lifter, whole
 from runner.recipes.template import PLACEHOLDER, Kind, escaped, map_texts, placeholder, sole_name
 from runner.recipes.trail import Reading, Trail, words_in
+from runner.runs.openable import is_app
 
 _SECRET = re.compile(r"\$[A-Z_][A-Z0-9_]*")
 _ASKS = re.compile(r"(?i)\?(\s|$)|\b(tell|say|answer|reply|whether|which|what|how|report (the|back|if)|find out)\b")
@@ -51,7 +51,11 @@ class Origins:
                 return "".join(self._entered(piece, place) for piece in re.split(r"([\t\n])", text))
             is_chosen = kind in ("shell", "file") or (kind == "address" and text == step.get("target"))
             # A number in a target is most likely one record's, picked by the model for these values alone.
-            numbers = re.findall(r"\d+", PLACEHOLDER.sub("", text)) if kind == "target" and not cell_in(text) else []
+            numbers = (
+                re.findall(r"\d+", PLACEHOLDER.sub("", text))
+                if kind == "target" and not (cell_in(text) or range_in(text))
+                else []
+            )
             if (is_chosen and not is_app(text) and not self._is_given(text)) or not all(map(self._is_given, numbers)):
                 self._doubt(f"{quoted(text)} in `{step['action']}`")
             return text

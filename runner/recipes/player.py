@@ -2,7 +2,9 @@
 
 import re
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from runner.desktop import actions, reading
@@ -33,6 +35,9 @@ class Misfit:
 
 
 class Player:
+    _guards: Callable[[], Awaitable[None]]
+    """Those of the step in hand."""
+
     def __init__(self, job: Job, road: Road) -> None:
         self.values: dict[str, Value] = dict(job.values)
         self._recipe, self._road, self._space = job.recipe, road, road.space
@@ -76,8 +81,8 @@ class Player:
         action, extras = self._bound(step)
         if (screen := extras.seen.screen if extras.seen else None) not in (None, space.settings.screen):
             raise ActionFailed(f"Its coordinates are for a screen of {screen}, not {space.settings.screen}.")
-        if failure := await patiently(space, lambda: check_guards(space, action, extras), self._patience):
-            raise failure
+        self._guards = partial(check_guards, space, action, extras)
+        await self._await_guards()
         if extras.focus and space.now.prompt:
             # The recipe knows of this message box, so the road need not guard against it.
             await self._road.account()
@@ -101,6 +106,10 @@ class Player:
         action, extras = split_step(quoter.step(step))
         return _with_timeout(action, self._patience), extras
 
+    async def _await_guards(self) -> None:
+        if failure := await patiently(self._space, self._guards, self._patience):
+            raise failure
+
     async def _await_targets(self, action: actions.Action) -> float:
         """Returns the patience left for retries: none if a target never came, which the road will then record once."""
         failure = await patiently(self._space, lambda: check_targets(self._space, action), self._patience)
@@ -118,6 +127,9 @@ class Player:
             is_untouched = not result.ok and (is_called_off or not self._intent or pressed_nothing(self._intent))
             self._has_acted |= action.is_input and not is_untouched
             if is_untouched and is_paused:
+                # The user may have changed anything meanwhile.
+                await road.account()
+                await self._await_guards()
                 continue
             tries, left = tries + 1, deadline - time.monotonic()
             if not is_untouched or self._was_refused or road.steering.has_spoken or tries == _MOST_TRIES or left <= 0:

@@ -71,7 +71,7 @@ class Quoter:
             if not (value := self._value(name)).strip():
                 raise ActionFailed(f"`{name}` is empty, so it names no control.")
             inner = value.replace("\\", "\\\\").replace('"', '\\"')
-            is_row_number = value.isdecimal() and re.search(r"(?i)\bcell \S+$", before)
+            is_row_number = value.isdecimal() and re.search(r"(?i)\bcells? \S+$", before)
             return inner if is_row_number or re.sub(r"\\.", "", before).count('"') % 2 else f'"{inner}"'
 
         return substitute(template, spell)

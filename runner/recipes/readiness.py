@@ -6,7 +6,7 @@ from runner.desktop import actions
 from runner.desktop.approach import approach
 from runner.desktop.locate import Found, NotFound, find_node, locate
 from runner.desktop.step import Step, Workspace
-from runner.desktop.targets import menu_path
+from runner.desktop.targets import menu_path, range_in
 from runner.desktop.tree import control_in, label_of, mention, quoted
 from runner.errors import ActionFailed
 from runner.recipes.format import Extras, Seen
@@ -94,6 +94,8 @@ async def _check_point(space: Workspace, point: tuple[int, int], seen: Seen) -> 
 
 
 async def _check_target(space: Workspace, target: str) -> None:
+    if space.document_app == "calc" and range_in(target):
+        return
     first, *further = menu_path(target)
     try:
         found = await locate(space, first)

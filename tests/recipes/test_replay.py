@@ -7,11 +7,15 @@ from pathlib import Path
 import openpyxl
 
 from runner import Desktop
+from runner.agent.replay import Replay
+from runner.desktop.session import Observer
 from runner.recipes.derive import derive_recipe
+from runner.recipes.format import load_recipe
+from runner.recipes.job import prepare
 from runner.runs.events import Outcome
 from runner.runs.log import read_events
 from tests.support.agent import desktop, finish, play
-from tests.support.driving import Driver, action, click, opened, typed
+from tests.support.driving import Driver, action, click, key, opened, typed
 from tests.support.vendor import Vendor
 
 FORM = """<label>Name <input id=who></label> <p id=out></p>
@@ -114,3 +118,18 @@ def test_a_recipe_may_call_for_a_secret_and_a_value_may_not(replay, write, site)
     result = replay(path, "--expose", site.port, "--secret", f"PIN@{site.url}", env={"PIN": "made-up-pin"})
     assert site.notes == ["made-up-pin"]
     assert "Step 4 (fill) does not fit: A value names a secret" in result["reason"]
+
+
+async def test_a_replay_goes_on_after_a_takeover_and_keys_reach_a_known_message_box(write, site):
+    page = site.page("""<button onclick="note(confirm('Sure?'))">Go</button>""")
+    steps = [opened(page), click("Go"), key("Return", focus="OK")]
+    job = prepare(load_recipe(write(*steps)), {}, {"expose": [site.port], "network": "none"}, files_in=None)
+    work, sessions = Replay(job), []
+
+    def take_over_once(event):
+        if isinstance(event, Outcome) and event.step == 1:
+            sessions[0].steering.has_missed_takeover = True
+
+    site.notes.clear()
+    result = await work.run(Observer(take_over_once, on_start=sessions.append))
+    assert (result.status, work.misfit, work.done_by, site.notes) == ("succeeded", None, "recipe", ["true"])
