@@ -4,12 +4,14 @@ import asyncio
 import os
 import signal
 import sys
+import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from runner.cli import STOPPED
 from runner.cli.outcome import present
 from runner.cli.progress import Progress, tell
+from runner.cli.ui import watch
 from runner.desktop.session import Observer, Session
 from runner.runs.result import Result
 
@@ -22,6 +24,8 @@ def attend(start: Callable[[Observer], Awaitable[Result]], as_json: bool) -> int
         tell(f"Run {session.run.id}")
         progress.folder = session.run.dir
         stop_on_signals(session)
+        if session.run.task.settings.watch:
+            threading.Thread(target=watch, args=[session.run.id]).start()
         if is_attended:
             tell("Type to steer it; `pause`, `resume` and `stop` work too.")
             asyncio.get_running_loop().add_reader(sys.stdin, _pass_on_line, session)
@@ -57,6 +61,8 @@ def _pass_on_line(session: Session) -> None:
         asked = next((each for each in steering.questions if each.topic != "question"), None)
         if asked and command in ("y", "yes", "n", "no"):
             steering.decide(command.startswith("y"), asked.id)
+        elif command in ("pause", "resume") and steering.hold == "taken_over":
+            tell("Somebody has control of this desktop; hand it back on the page first.")
         elif command in ("pause", "resume"):
             steering.set_hold("paused" if command == "pause" else None)
         elif command == "stop":

@@ -5,6 +5,8 @@ from pathlib import Path
 from runner.guest.desktop import Desktop
 from runner.guest.proxy import Proxy
 from runner.guest.serve import open_channel
+from runner.guest.vnc import Viewers
+from runner.guest.vnc_input import RemoteInput
 from runner.wire.channel import Handler
 
 
@@ -21,11 +23,12 @@ async def main() -> None:
         await Proxy(channel).listen(exposed)
         (await desktop).windows.hidden_apps += hidden
         handlers.update((await desktop).handlers())
+        handlers.update(RemoteInput((await desktop).keyboard, (await desktop).pointer).handlers())
         await (await desktop).settler.settle(quiet=0.02, limit=1)
         return True
 
     handlers["start"] = start
-    channel = await open_channel(handlers)
+    channel = await open_channel(handlers, Viewers().dial)
     await channel.run()
     os._exit(0)
 

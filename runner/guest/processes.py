@@ -4,9 +4,12 @@ import os
 import time
 from contextlib import suppress
 
+ignored: set[int] = set()
+"""Processes whose work says nothing about the applications."""
 
-def _others() -> list[int]:
-    return [int(name) for name in os.listdir("/proc") if name.isdigit() and int(name) != os.getpid()]  # noqa: PTH208
+
+def _others() -> set[int]:
+    return {int(name) for name in os.listdir("/proc") if name.isdigit()} - {os.getpid()} - ignored  # noqa: PTH208
 
 
 def cpu_seconds() -> float:

@@ -5,6 +5,7 @@ import json
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,13 @@ from runner.errors import BadInput, HotdeskError
 from runner.runs.control import LINK, MAX_REQUEST, discard
 
 Command = Callable[..., Awaitable[Any]]
+
+
+@dataclass(frozen=True)
+class Duplex:
+    """A command's result that keeps the connection, to carry bytes both ways after the reply."""
+
+    carry: Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
 
 @asynccontextmanager
@@ -28,11 +36,12 @@ async def serve_control(folder: Path, commands: Mapping[str, Command]) -> AsyncI
             try:
                 if name not in commands:
                     raise BadInput(f"Run {folder.name} does not take `{name}`.")
-                reply = {"result": await commands[name](**arguments)}
+                result = await commands[name](**arguments)
+                reply = {"result": None if isinstance(result, Duplex) else result}
             except HotdeskError as error:
-                reply = {"error": str(error), "kind": type(error).__name__}
+                result, reply = None, {"error": str(error), "kind": type(error).__name__}
             writer.write(json.dumps(reply).encode() + b"\n")
-            await writer.drain()
+            await (result.carry(reader, writer) if isinstance(result, Duplex) else writer.drain())
         writer.close()
 
     # A folder that only this user can enter.

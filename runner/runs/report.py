@@ -7,7 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from runner.runs import wording
-from runner.runs.events import Event, Intent, Outcome
+from runner.runs.events import Decision, Event, Intent, Outcome, Question
 from runner.runs.log import read_events
 from runner.runs.result import Result
 from runner.runs.screens import stored_screens
@@ -24,6 +24,13 @@ class Step:
     before: str | None
     outcome: Outcome | None = None
     kind = "step"
+
+
+@dataclass
+class Exchange:
+    question: Question
+    decision: Decision | None = None
+    kind = "exchange"
 
 
 def write_report(task: Task, result: Result) -> None:
@@ -62,11 +69,12 @@ def _pictures_that_fit(folder: Path, paths: list[str]) -> dict[str, str]:
     return ids
 
 
-def _timeline(folder: Path, screens: list[tuple[int, str]]) -> list[Event | Step]:
-    """The events, with each intent joined to its outcome and to the screen that it was aimed at."""
+def _timeline(folder: Path, screens: list[tuple[int, str]]) -> list[Event | Step | Exchange]:
+    """The events, each intent joined to its outcome and the screen it was aimed at, and each question to its decision."""
     latest_after = dict(screens)
-    timeline: list[Event | Step] = []
+    timeline: list[Event | Step | Exchange] = []
     steps: dict[int, Step] = {}
+    exchanges: dict[int | None, Exchange] = {}
     actions, screen = 0, None
     for event in read_events(folder):
         if isinstance(event, Intent):
@@ -76,6 +84,11 @@ def _timeline(folder: Path, screens: list[tuple[int, str]]) -> list[Event | Step
             timeline.append(steps[event.step])
         elif isinstance(event, Outcome) and event.step in steps:
             steps[event.step].outcome = event
+        elif isinstance(event, Question):
+            exchanges[event.id] = Exchange(event)
+            timeline.append(exchanges[event.id])
+        elif isinstance(event, Decision) and event.question in exchanges:
+            exchanges[event.question].decision = event
         else:
             timeline.append(event)
     return timeline
