@@ -71,7 +71,7 @@ def _recipe_of(run: Path, values: dict[str, str], folder: Path) -> tuple[str, li
     for name, value in values.items():
         if placeholder(name) not in derived.text and not derived.recipe.parameters[name].file:
             raise BadInput(f"Run {run.name} used {value!r} nowhere, so it cannot become `{name}`.")
-    return derived.text, [*derived.notes, *derived.doubts[:10]]
+    return derived.text, derived.remarks
 
 
 def _values(pairs: tuple[str, ...]) -> dict[str, str]:

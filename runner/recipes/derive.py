@@ -21,6 +21,7 @@ from runner.runs.reader import read_result
 from runner.runs.task import Task
 
 _LEFT_UNSAVED = re.compile(r" unsaved\.$|left out on purpose")
+_MOST_DOUBTS_SHOWN = 4
 _NO_ANSWER = "The run's answer is left out, since a replay could not read it from the screen."
 
 
@@ -36,8 +37,13 @@ class Derived:
         return not self.doubts
 
     @property
+    def remarks(self) -> list[str]:
+        more = len(self.doubts) - _MOST_DOUBTS_SHOWN
+        return [*self.notes, *self.doubts[:_MOST_DOUBTS_SHOWN], *[f"There are {more} more such doubts."] * (more > 0)]
+
+    @property
     def text(self) -> str:
-        return to_toml(self.recipe, [*self.notes, *self.doubts[:10]])
+        return to_toml(self.recipe, self.remarks)
 
 
 def derive_recipe(run: Path, values: Mapping[str, str], folder: Path) -> Derived:
@@ -75,6 +81,7 @@ def derive_recipe(run: Path, values: Mapping[str, str], folder: Path) -> Derived
     grants += [f"--approve {kind}" for kind in task.settings.approve]
     grants += [f"--secret {binding}" for binding in task.settings.secret]
     notes = [_NO_ANSWER] * (result.answer is not None and answer is None)
+    notes += ["The answer holds only the values that a replay can read."] * bool(answer and not origins.is_answer_whole)
     notes += [f"The run had {' '.join(grants)}; a replay needs that too."] * bool(grants)
     if any(isinstance(event, Steered) and event.what == "taken_over" for event in read_events(run)):
         origins.doubts.append("A person took the desktop over, and what they did is not in the recipe.")

@@ -7,20 +7,21 @@ from typing import Any
 from runner.desktop.targets import cell_in, range_in
 from runner.desktop.tree import quoted
 from runner.errors import ActionFailed
-from runner.recipes.extract import legible, number_in, table_in, tables_in, value_in
+from runner.recipes.extract import number_in, tables_in, value_in
 from runner.recipes.lifting import Lifter, whole
-from runner.recipes.template import PLACEHOLDER, Kind, escaped, map_texts, placeholder, sole_name
+from runner.recipes.picks import picks_for_table, picks_for_value
+from runner.recipes.template import PLACEHOLDER, Kind, map_texts, placeholder, sole_name
 from runner.recipes.trail import Reading, Trail, words_in
 from runner.runs.openable import is_app
 
 _SECRET = re.compile(r"\$[A-Z_][A-Z0-9_]*")
+_PUNCTUATION = " .,;:!\"'()*"
 _ASKS = re.compile(r"(?i)\?(\s|$)|\b(tell|say|answer|reply|whether|which|what|how|report (the|back|if)|find out)\b")
 _SAYS_ONLY_DONE = re.compile(
     "a|an|the|i|it|its|is|are|was|were|has|have|been|and|as|at|by|for|from|in|into|of|on|to|with|that|this|now|all|"
     "ok|done|task|form|page|file|details|new|out|requested|sent|made|wrote|written|"
     "(success|complet|finish|submi|fill|sav|enter|add|creat|regist|updat|confirm|record|export|download|upload)[a-z]*"
 )
-_LONGEST_LABEL = 60
 
 
 class Origins:
@@ -28,6 +29,7 @@ class Origins:
 
     def __init__(self, trail: Trail, task: str, lifter: Lifter, taken: set[str]) -> None:
         self.doubts: list[str] = []
+        self.is_answer_whole = True
         self._trail, self._task, self._lifter, self._taken = trail, task, lifter, set(taken)
         self._reads: list[tuple[int, dict[str, Any]]] = []
         self._steps = [self._traced(lifter.step(step), place) for place, step in enumerate(trail.steps)]
@@ -38,9 +40,10 @@ class Origins:
 
     def answer(self, recorded: Any) -> Any:
         """A template of nothing but values that a replay will have been given or have read; None if there is none."""
-        count, doubts = len(self._reads), len(self.doubts)
-        template = self._prose(recorded) if isinstance(recorded, str) else self._data(recorded)
-        if len(self.doubts) == doubts:
+        if isinstance(recorded, str):
+            return self._prose(recorded)
+        count, template = len(self._reads), self._data(recorded)
+        if self.is_answer_whole:
             return template
         del self._reads[count:]
         return None
@@ -81,8 +84,10 @@ class Origins:
         for reading in self._readings_before(place):
             for header, *body in tables_in(reading.text):
                 for start in range(len(rows) - len(body) + 1 if len(body) > 1 else 0):
-                    if picks := _columns(reading.text, header, rows[start : start + len(body)]):
+                    if picks := picks_for_table(reading.text, header, rows[start : start + len(body)]):
                         table = self._add_read(reading, "table", picks)
+                        # Its headings are as steady as the task's own words.
+                        self._task += "\n" + "\n".join(header)
                         return [*rows[:start], table, *self._rows(rows[start + len(body) :], place)]
         return [[self._cell(cell, place) for cell in row] for row in rows]
 
@@ -104,10 +109,15 @@ class Origins:
                 runs.append("")
             else:
                 runs[-1] += f" {token}"
-        reads = [self._read(run.strip(" .,;:!\"'()*"), end) for run in runs if run]
+        reads: list[str | None] = []
+        for run in filter(None, runs):
+            if read := self._read(run.strip(_PUNCTUATION), end):
+                reads.append(read)
+            else:
+                reads += [None, *(self._read(it.strip(_PUNCTUATION), end) for it in re.findall(r"\S*\d\S*", run))]
         if not all(reads) or (not reads and _ASKS.search(self._task)):
-            self._doubt("The answer")
-        return ", ".join(filter(None, reads)) or None
+            self._doubt_answer()
+        return ", ".join(dict.fromkeys(filter(None, reads))) or None
 
     def _data(self, value: Any) -> Any:
         end = len(self._trail.steps)
@@ -120,7 +130,7 @@ class Origins:
             is_number = isinstance(value, int | float) and not isinstance(value, bool)
             template = self._read_number(value, end) if is_number else None
         if template is None:
-            self._doubt("The answer")
+            self._doubt_answer()
         return template
 
     def _read_number(self, number: float, place: int) -> str | None:
@@ -138,28 +148,10 @@ class Origins:
         return None
 
     def _picks(self, reading: Reading, value: str) -> dict[str, Any] | None:
-        """The `after` and `before` that find this value, and would find its successor on another day."""
-        text = legible(reading.text)
         with suppress(ActionFailed):
-            if len(reading.step) > 1 and value_in(reading.text, None, None) == value:
+            if ("target" in reading.step or "range" in reading.step) and value_in(reading.text, None, None) == value:
                 return {}
-        for found in re.finditer(whole(value), text):
-            lead = text[: found.start()].rstrip(" |")
-            after = lead.removesuffix("\n").rpartition("\n")[2].rpartition("|")[2].strip()
-            # A label on the line above keeps its line break.
-            after += "\n" * bool(after and lead.endswith("\n"))
-            rest = text[found.end() :].partition("\n")[0].partition("|")[0].split()
-            picks = {"after": after} | ({"before": rest[0]} if rest else {})
-            lifted: dict[str, Any] = self._lifter.leaves(picks)
-            is_steady = not any(re.search(r"\d", PLACEHOLDER.sub("", each)) for each in lifted.values())
-            with suppress(ActionFailed):
-                if (
-                    is_steady
-                    and 0 < len(after) <= _LONGEST_LABEL
-                    and value_in(reading.text, after, picks.get("before")) == value
-                ):
-                    return lifted
-        return None
+        return picks_for_value(reading.text, value, self._lifter)
 
     def _readings_before(self, place: int) -> list[Reading]:
         return [reading for reading in reversed(self._trail.readings) if reading.place <= place]
@@ -175,24 +167,11 @@ class Origins:
         self._reads.append((reading.place, source | {"into": name} | picks))
         return placeholder(name)
 
+    def _doubt_answer(self) -> None:
+        self.is_answer_whole = False
+        self._doubt("Some of the answer")
+
     def _doubt(self, what: str) -> None:
         doubt = f"{what} came from neither the given values, the task's words nor text that was read from the screen."
         if doubt not in self.doubts:
             self.doubts.append(doubt)
-
-
-def _columns(text: str, header: list[str], written: list[list[Any]]) -> dict[str, Any] | None:
-    """The `columns` and `numbers` that make these rows out of the table with this header."""
-    if len({len(row) for row in written}) != 1:
-        return None
-    columns, numbers = [], []
-    for cells in zip(*written, strict=True):
-        for name, is_number in ((name, is_number) for name in header if name for is_number in (False, True)):
-            with suppress(ActionFailed):
-                if tuple(row[0] for row in table_in(text, [name], [name] * is_number)) == cells:
-                    columns.append(escaped(name))
-                    numbers += [escaped(name)] * is_number
-                    break
-        else:
-            return None
-    return {"columns": columns} | ({"numbers": numbers} if numbers else {}) if columns else None

@@ -17,8 +17,13 @@ def to_toml(recipe: Recipe, remarks: Sequence[str] = ()) -> str:
     short = {name: it["default"] if it.keys() == {"default"} else it for name, it in parameters.items()}
     comments = ["# " + "".join(each if each.isprintable() else " " for each in remark) for remark in remarks]
     blocks = [[*comments, *_lines(document)], *([["[parameters]", *_lines(short)]] if short else [])]
-    blocks += [["[[step]]", *_lines(step)] for step in steps]
+    blocks += [["[[step]]", *_lines(_in_reading_order(step))] for step in steps]
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"
+
+
+def _in_reading_order(step: Mapping[str, Any]) -> dict[str, Any]:
+    ranks = {"action": -2, "target": -1, "expect": 1}
+    return dict(sorted(step.items(), key=lambda entry: ranks.get(entry[0], 0)))
 
 
 def _lines(table: Mapping[str, Any]) -> list[str]:

@@ -73,7 +73,7 @@ def test_what_came_from_the_screen_is_read_again(derived):
     cells = action("write_cells", rows=[["Cost", "Item"], [3.5, "Tea"], [9.0, "Pot"]])
     made = derived(
         FILL, PAGE, (typed("C-17\n"), {}, {}), (cells, {}, {}),
-        task="Add Sample Ltd, and list each item and cost", answer={"sum": 1200.5, "for": "Sample Ltd"},
+        task="Add Sample Ltd, and list the things", answer={"sum": 1200.5, "for": "Sample Ltd"},
     )  # fmt: skip
     assert made.can_stand_in, made.doubts
     assert made.recipe.body.answer == {"sum": "{{sum}}", "for": "{{name}}"}
@@ -92,6 +92,7 @@ def test_what_came_from_the_screen_is_read_again(derived):
         ("Add Sample Ltd", "Done. I added Sample Ltd successfully.", None, True),
         ("Add Sample Ltd and tell me the number", "The number is C-17.", "{{number}}", True),
         ("Add Sample Ltd and tell me the number", "The number is C-18.", None, False),
+        ("Add Sample Ltd", "A bargain, costing $1,200.50.", "{{sum}}", False),
         ("Is Sample Ltd early or late?", "It is late.", None, False),
         ("Rate Sample Ltd", {"good": True}, None, False),
     ],
@@ -116,6 +117,12 @@ def test_it_says_why_it_cannot_stand_in(derived, step, values, doubt):
     made = derived(FILL, (step, {}, {}), values={"name": "Sample Ltd"} | values)
     assert not made.can_stand_in
     assert doubt in made.doubts[0]
+
+
+def test_a_neighbour_in_a_wide_table_is_no_label(derived):
+    table = (action("read"), {}, {"text": "| Item | Cost | Note |\n| Tea | 3 | Fresh |"})
+    made = derived(FILL, table, (typed("Cost"), {}, {}))
+    assert (made.recipe.steps[1:], made.can_stand_in) == ([typed("Cost")], False)
 
 
 def test_a_failed_run_makes_no_recipe(derived):
