@@ -78,10 +78,10 @@ def _line(row: dict[str, Any], room: int | None) -> str:
 @json_option
 def show(run: str, as_json: bool) -> None:
     """Show what came of a run. RUN is an id, the start of one, or `last`."""
+    from runner.cli.anywhere import result_of
     from runner.cli.views import describe
-    from runner.runs.reader import read_result
 
-    result = read_result(store.find_run(run))
+    result = result_of(run)
     if as_json:
         echo_json(result.model_dump(mode="json"))
     else:
@@ -93,10 +93,11 @@ def show(run: str, as_json: bool) -> None:
 @click.option("-o", "--output", type=click.Path(path_type=Path), metavar="DIR", help="Copy them here.")
 def files(run: str, output: Path | None) -> None:
     """Print the paths of a run's new and changed files, or copy them. Nothing is overwritten."""
+    from runner.cli.anywhere import folder_of
     from runner.runs.deliver import check_output, deliver
     from runner.runs.reader import read_result
 
-    folder = store.find_run(run)
+    folder = folder_of(run)
     result = read_result(folder)
     if output is None and result.status == "running":
         # Until the folder is sealed, the container can turn any of these paths into a link.
@@ -121,11 +122,12 @@ def files(run: str, output: Path | None) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print the events as JSON, one a line.")
 def audit(run: str, as_json: bool) -> None:
     """List a run's actions, connections, checks and messages, in order."""
+    from runner.cli.anywhere import folder_of
     from runner.cli.views import audit_lines
     from runner.runs.log import read_events
     from runner.runs.reader import read_result
 
-    folder = store.find_run(run)
+    folder = folder_of(run)
     read_result(folder)  # Gives a killed run its ending.
     if as_json:
         for event in read_events(folder):

@@ -5,11 +5,10 @@ from pathlib import Path
 
 import click
 
+from runner.cli.anywhere import ask
 from runner.cli.terminal import printable
 from runner.errors import EnvironmentFault
-from runner.runs.control import request
 from runner.runs.halt import set_halted
-from runner.runs.store import find_run
 
 _run = click.argument("run")
 _question = click.argument("question", type=int, required=False)
@@ -21,7 +20,7 @@ _question = click.argument("question", type=int, required=False)
 @click.option("-i", "--input", "inputs", type=click.Path(path_type=Path), multiple=True, help="Hand it a file too.")
 def say(run: str, text: str, inputs: tuple[Path, ...]) -> None:
     """Tell a running task something, or follow up on a kept one."""
-    request(find_run(run), "say", text=text, inputs=[str(path.absolute()) for path in inputs])
+    ask(run, "say", text=text, inputs=[str(path.absolute()) for path in inputs])
 
 
 @click.command()
@@ -29,7 +28,7 @@ def say(run: str, text: str, inputs: tuple[Path, ...]) -> None:
 @_question
 def approve(run: str, question: int | None) -> None:
     """Say yes to what a run is asking."""
-    click.echo(printable(f"Approved: {request(find_run(run), 'decide', approved=True, question=question)}"), err=True)
+    click.echo(printable(f"Approved: {ask(run, 'decide', approved=True, question=question)}"), err=True)
 
 
 @click.command()
@@ -37,21 +36,21 @@ def approve(run: str, question: int | None) -> None:
 @_question
 def deny(run: str, question: int | None) -> None:
     """Say no to what a run is asking."""
-    click.echo(printable(f"Denied: {request(find_run(run), 'decide', approved=False, question=question)}"), err=True)
+    click.echo(printable(f"Denied: {ask(run, 'decide', approved=False, question=question)}"), err=True)
 
 
 @click.command()
 @_run
 def pause(run: str) -> None:
     """Hold a run before its next action."""
-    request(find_run(run), "pause")
+    ask(run, "pause")
 
 
 @click.command()
 @_run
 def resume(run: str) -> None:
     """Let a paused run go on."""
-    request(find_run(run), "resume")
+    ask(run, "resume")
 
 
 @click.command()
@@ -59,7 +58,7 @@ def resume(run: str) -> None:
 def stop(run: str | None) -> None:
     """End a run and keep its files; with no RUN, end all and refuse new work."""
     if run is not None:
-        result = request(find_run(run), "stop")
+        result = ask(run, "stop")
         click.echo(f"Run {result['id']}: {result['status']}", err=True)
         return
     set_halted(True)
@@ -68,10 +67,26 @@ def stop(run: str | None) -> None:
     # With no engine there is nothing to kill, and the flag still holds.
     with suppress(EnvironmentFault):
         kill_all()
+    _tell_other_machines(True)
     click.echo("Everything is stopped, and the files are kept. `hotdesk go` allows new work.", err=True)
 
 
 @click.command()
 def go() -> None:
     """Allow new work again after `stop`."""
+    _tell_other_machines(False)
     set_halted(False)
+
+
+def _tell_other_machines(halted: bool) -> None:
+    from runner.queue.whereabouts import shared_url
+
+    if shared_url():
+        from runner.queue.signals import halt_everywhere
+
+        try:
+            halt_everywhere(halted)
+        except EnvironmentFault as error:
+            raise EnvironmentFault(
+                f"This machine is stopped, but the others were not told. {error}" if halted else error
+            ) from error

@@ -17,6 +17,7 @@ from runner.runs.control_server import Command
 from runner.runs.events import Event
 from runner.runs.result import Result, Status
 from runner.runs.run import Run
+from runner.runs.task import Task
 
 if TYPE_CHECKING:
     from runner.desktop.road import Road
@@ -53,9 +54,7 @@ class Session:
             self._emit, self.clock, is_attended=is_attended or settings.attended, patience=settings.idle_timeout
         )
         self.gate = Gate(run.task, self.steering, run.emit)
-        self.network = NetworkPolicy(
-            run.task, self._emit, ask=self._ask_about_site if self.steering.is_attended else None
-        )
+        self.network = self._network_policy()
         self.commands: dict[str, Command] = {
             "status": self._status,
             "say": self.say,
@@ -70,6 +69,12 @@ class Session:
         self.if_stopped = STOPPED
         self.stopping = asyncio.Event()
         self.concluded: asyncio.Future[Result] = asyncio.Future()
+
+    async def assign(self, task: Task) -> None:
+        """Gives a blank run its task, whose settings may differ only in the model, its limits and the network."""
+        await asyncio.to_thread(lambda: self.run.assign(task, Run.check(task)))
+        self.network = self._network_policy()
+        self.limit_time()
 
     def stop(self) -> None:
         self.stopping.set()
@@ -86,6 +91,9 @@ class Session:
             self.network.tighten()
         names = [await asyncio.to_thread(self.run.add_input, Path(path)) for path in inputs or []]
         self.steering.say(text + "".join(f"\n(Handed in: /shared/{name})" for name in names))
+
+    def _network_policy(self) -> NetworkPolicy:
+        return NetworkPolicy(self.run.task, self._emit, ask=self._ask_about_site if self.steering.is_attended else None)
 
     def _emit(self, event: Event) -> None:
         """A page can put a secret into the name of a host that it asks for."""

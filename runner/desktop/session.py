@@ -31,9 +31,12 @@ __all__ = ["Ending", "Observer", "Session", "Work", "check_grants", "conduct"]
 _HALTED = Ending("stopped", "Everything was stopped with `hotdesk stop`.")
 
 
-async def conduct(task: Task, work: Work, observer: Observer) -> Result:
-    """Raises only before there is a run, or if it is cancelled; every later fault is in the result."""
-    run, blueprint = await asyncio.to_thread(_prepare, task, observer.on_progress)
+async def conduct(task: Task, work: Work, observer: Observer, *, is_blank: bool = False) -> Result:
+    """Raises only before there is a run, or if it is cancelled; every later fault is in the result.
+
+    With `is_blank` the desktop starts ahead of its real task, which `work` hands to `Session.assign`.
+    """
+    run, blueprint = await asyncio.to_thread(_prepare, task, observer.on_progress, is_blank)
     for event in read_events(run.dir):
         observer.on_event(event)
     run.listeners.append(observer.on_event)
@@ -56,14 +59,14 @@ def check_grants(task: Task) -> None:
     Secrets(task.settings, os.environ)
 
 
-def _prepare(task: Task, progress: Callable[[str], None]) -> tuple[Run, Blueprint]:
+def _prepare(task: Task, progress: Callable[[str], None], is_blank: bool) -> tuple[Run, Blueprint]:
     refuse_if_halted()
     check_grants(task)
     inputs = Run.check(task)
     engine = connect()
     image = ensure_image(engine, progress)
     remove_ownerless(engine)
-    run = Run.create(task, inputs)
+    run = Run.create(task, inputs, is_blank=is_blank)
     return run, Blueprint(engine, image, run.id, run.files, task.settings)
 
 

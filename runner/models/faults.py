@@ -16,6 +16,10 @@ class Transient(ModelFault):
     """The same request may work later."""
 
 
+class RateLimited(Transient):
+    """Every task that uses this provider should wait."""
+
+
 class ImagesRefused(ModelFault):
     """The model takes text only."""
 
@@ -70,8 +74,10 @@ def diagnose(endpoint: Endpoint, status: int, body: str) -> ModelFault:
         return TooManyPictures(f"{host} takes too few images for even one turn ({said}); raise its limit.")
     if status == 413 or (status != 429 and TOO_LARGE.search(body)):
         return TooLarge(f"Even one turn is too large for {endpoint.label} ({said}); give it a larger context.")
-    if status in (408, 409, 429) or status >= 500:
-        return Transient(f"{host} is {'limiting requests' if status == 429 else 'failing'} ({said})")
+    if status == 429:
+        return RateLimited(f"{host} is limiting requests ({said})")
+    if status in (408, 409) or status >= 500:
+        return Transient(f"{host} is failing ({said})")
     if status == 404 or 300 <= status < 400:
         return ModelFault(f"{host} does not serve {endpoint.name} ({said}); check the model's name and the base URL.")
     kind = HistoryRefused if STALE_THINKING.search(body) else ModelFault

@@ -14,7 +14,7 @@ import httpx2
 
 from runner.errors import ModelFault
 from runner.models.endpoint import Endpoint
-from runner.models.faults import AccountFault, Transient, diagnose
+from runner.models.faults import AccountFault, RateLimited, Transient, diagnose
 from runner.models.turn import Json
 
 ATTEMPTS = 9
@@ -23,6 +23,15 @@ FIRST_CONTACT_ATTEMPTS = 3
 FIRST_WAIT, LONGEST_WAIT = 0.5, 8.0
 LONGEST_ASKED_WAIT = 600
 TIMEOUT = httpx2.Timeout(600, connect=10)
+_SPREAD = 0.2
+"""Of a shared wait: those who kept it should not all come back in the same instant."""
+
+limited_until: dict[str, float] = {}
+"""When each provider's host takes requests again. All tasks of a process share it, and workers pass it on."""
+
+
+def note_limit(host: str, until: float) -> None:
+    limited_until[host] = max(limited_until.get(host, 0), min(until, time.time() + LONGEST_ASKED_WAIT))
 
 
 class Transport:
@@ -41,6 +50,7 @@ class Transport:
         attempt = 0
         while True:
             attempt, asked = attempt + 1, None
+            await self._keep_shared_limit()
             try:
                 response = await self._send(path, headers, content)
                 asked = _asked_wait(response)
@@ -53,8 +63,16 @@ class Transport:
                     raise ModelFault(f"{fault}; try again in {asked / 60:.0f} minutes, as it asks.") from None
                 backoff = min(FIRST_WAIT * 2 ** (attempt - 1), LONGEST_WAIT) * random.uniform(0.75, 1)
                 wait = backoff if asked is None else asked
+                if isinstance(fault, RateLimited):
+                    note_limit(self._endpoint.host, time.time() + wait)
                 self._notify(f"{fault}; trying again in {wait:.1f} s.")
             await asyncio.sleep(wait)
+
+    async def _keep_shared_limit(self) -> None:
+        while (wait := limited_until.get(self._endpoint.host, 0) - time.time()) > 0:
+            if wait >= 1:
+                self._notify(f"{self._endpoint.host} is limiting another task's requests; waiting {wait:.1f} s.")
+            await asyncio.sleep(wait * random.uniform(1, 1 + _SPREAD))
 
     async def _send(self, path: str, headers: dict[str, str], content: bytes) -> httpx2.Response:
         try:
@@ -91,7 +109,7 @@ class Transport:
         advice = response.headers.get("x-should-retry")
         if advice == "false" and isinstance(fault, Transient):
             raise ModelFault(f"{fault}, and says that trying again will not help.")
-        if advice == "true" and not isinstance(fault, AccountFault):
+        if advice == "true" and not isinstance(fault, AccountFault | Transient):
             raise Transient(str(fault).rstrip("."))
         raise fault
 

@@ -21,7 +21,7 @@ from runner.runs.shared import SharedFolder, container_user
 from runner.runs.store import RESULT, TASK, encode, hold_lock, runs_folder, write_json
 from runner.runs.task import Task
 
-__all__ = ["Run", "container_user"]
+__all__ = ["Run", "bare_address", "container_user"]
 
 
 class Run:
@@ -50,11 +50,12 @@ class Run:
         return survey([path.absolute() for path in task.inputs], task.settings)
 
     @classmethod
-    def create(cls, task: Task, inputs: Inputs | None = None) -> "Run":
-        """Makes the run's folder and copies the inputs in, or fails and leaves nothing. `inputs` is from `check`."""
+    def create(cls, task: Task, inputs: Inputs | None = None, *, is_blank: bool = False) -> "Run":
+        """Makes the run's folder and copies the inputs in, or fails and leaves nothing. `inputs` is from `check`.
+
+        A blank run has only the settings of `task`, and is not listed until `assign` has given it its own.
+        """
         inputs = inputs or cls.check(task)
-        output = task.output and task.output.absolute()
-        task = task.model_copy(update={"inputs": tuple(path.absolute() for path in task.inputs), "output": output})
         try:
             with ExitStack() as undo:
                 folder = _new_folder()
@@ -62,15 +63,27 @@ class Run:
                 run = cls(folder, task, undo.enter_context(hold_lock(folder)))
                 (folder / SCREENS).mkdir()
                 run._shared.create()
-                run.emit(Started())
-                run._copy_in(inputs)
-                write_json(folder / TASK, _without_credentials(task))
+                if is_blank:
+                    run.emit(Started())
+                else:
+                    run.assign(task, inputs)
                 undo.pop_all()
         except OSError as error:
             raise EnvironmentFault(
                 f"Cannot store a run in {runs_folder()} ({error.strerror}); make room, or set HOTDESK_HOME elsewhere."
             ) from error
         return run
+
+    def assign(self, task: Task, inputs: Inputs) -> None:
+        """The run's time counts from here."""
+        output = task.output and task.output.absolute()
+        paths = tuple(path.absolute() for path in task.inputs)
+        with self._writing:
+            self.task = task.model_copy(update={"inputs": paths, "output": output})
+            self.totals = Totals.read(self.dir, self.task)
+        self.emit(Started())
+        self._copy_in(inputs)
+        write_json(self.dir / TASK, _without_credentials(self.task))
 
     @property
     def turns(self) -> int:
@@ -200,6 +213,11 @@ def _without_credentials(task: Task) -> dict[str, Any]:
     stored = task.model_dump()
     for endpoint in (stored["settings"], *stored["settings"]["presets"].values()):
         if url := endpoint["base_url"]:
-            scheme, slashes, rest = url.partition("://") if "://" in url else ("", "", url)
-            endpoint["base_url"] = scheme + slashes + rest.rpartition("@")[2].partition("?")[0].partition("#")[0]
+            endpoint["base_url"] = bare_address(url)
     return stored
+
+
+def bare_address(url: str) -> str:
+    """Without the parts that may hold a credential."""
+    scheme, slashes, rest = url.partition("://") if "://" in url else ("", "", url)
+    return scheme + slashes + rest.rpartition("@")[2].partition("?")[0].partition("#")[0]

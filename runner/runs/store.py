@@ -28,8 +28,12 @@ def hold_lock(folder: Path) -> BinaryIO:
 
 
 def is_alive(run_id: str) -> bool:
+    return is_held(runs_folder() / run_id)
+
+
+def is_held(folder: Path) -> bool:
     try:
-        with (runs_folder() / run_id / LOCK).open("rb") as lock:
+        with (folder / LOCK).open("rb") as lock:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except BlockingIOError:
         return True
@@ -48,14 +52,18 @@ def run_ids() -> list[str]:
     return sorted(started, key=started.__getitem__, reverse=True)
 
 
+class UnknownRun(BadInput):
+    """No run of this home has that name."""
+
+
 def find_run(name: str) -> Path:
     """The folder of the run that an id, a unique prefix or `last` names."""
     ids = run_ids()
     if not ids:
-        raise BadInput("There are no runs yet; start one with `hotdesk run`.")
+        raise UnknownRun("There are no runs yet; start one with `hotdesk run`.")
     matches = ids[:1] if name == "last" else [each for each in ids if name and each.startswith(name.lower())]
     if not matches:
-        raise BadInput(f"There is no run {name!r}; `hotdesk ls` lists them.")
+        raise UnknownRun(f"There is no run {name!r}; `hotdesk ls` lists them.")
     if len(matches) > 1:
         raise BadInput(
             f"{name!r} fits {len(matches)} runs, such as {matches[0]} and {matches[1]}; give more of the id."

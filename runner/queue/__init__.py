@@ -1,0 +1,1 @@
+"""Batches, and the durable queue that workers take their tasks from."""
