@@ -24,7 +24,7 @@ def tools_for(settings: Settings, is_attended: bool) -> list[Tool]:
     shell = _tool(
         SHELL,
         "Runs a bash command beside the desktop, in /shared, with no display or network. "
-        "It has python3 with openpyxl, pdftotext, zip and `soffice --headless`.",
+        "It has python3 (openpyxl, Pillow and UNO only), pdftotext, zip and `soffice --headless`.",
         command=_TEXT,
         timeout={"type": "number", "description": "Seconds; 60 by default."},
     )
@@ -38,7 +38,7 @@ def tools_for(settings: Settings, is_attended: bool) -> list[Tool]:
     finish = _tool(
         FINISH,
         "Ends the task, once your claim has been checked. It may follow other calls in a turn, and then runs only "
-        "if they all work.",
+        "if they all work; but you are first shown what each saved file holds, so finish in the turn after saving.",
         outcome={
             "type": "string",
             "enum": ["done", "impossible", "fault_found"],

@@ -212,7 +212,7 @@ class SaveAs(Action):
 
 class Open(Action):
     """`target`: a web address, a file, or calc, writer, impress, firefox, editor or pdf. An address replaces the
-    front tab unless `new_tab`."""
+    front tab unless `new_tab`. A spreadsheet's first and last rows are reported."""
 
     action: Literal["open"] = "open"
     target: Words

@@ -97,9 +97,16 @@ def _reaches(chain: list[Node], found: Found) -> bool:
         # A sheet makes its cells afresh each time that it is asked.
         if node.role == found.node.role == "cell" and (node.name, node.box) == (found.node.name, found.node.box):
             return True
+        # The text of a shape on a slide has the shape's own box.
+        if node is chain[0] and node.id == found.node.parent and found.node.role == "paragraph" and not _is_web(chain):
+            return True
         if node.role in CONTROLS and found.node.role not in _COMPOSITES:
             return False
     return False
+
+
+def _is_web(chain: list[Node]) -> bool:
+    return any(node.role == "page" for node in chain)
 
 
 async def _go_to_point(step: Step, point: Point, target: str | None, to_press: bool) -> Hit:

@@ -62,7 +62,9 @@ async def find_node(space: Workspace, target: str, prefer: tuple[str, ...] = CON
             return Found(cell, cell)
     ways = readings(target)
     names, landmarks = {each.name for each in ways if each.name}, {each.landmark for each in ways if each.landmark}
-    tree = await space.mentioning(sorted(names), sorted(landmarks))
+    # Words that are spread over several cells of a row are in none of them, but their first is.
+    first_words = {words.replace(",", " ").split()[0] for words in landmarks if words.strip(", ")} - {"the", "row"}
+    tree = await space.mentioning(sorted(names), sorted(landmarks | first_words))
     match = resolve(tree, ways, prefer)
     nodes = await _narrowed(space, match) if match else []
     if match and len(nodes) == 1:

@@ -49,7 +49,19 @@ def _anchors(tree: Tree, landmark: str) -> list[Node]:
         if text
     ]
     exact = [node for node, text in said if fold(text) == landmark]
-    return exact or [node for node, text in said if has_words(text, landmark)]
+    return exact or [node for node, text in said if has_words(text, landmark)] or _rows_spelling(tree, landmark)
+
+
+def _rows_spelling(tree: Tree, landmark: str) -> list[Node]:
+    """Rows whose cells say it between them, as `Kim Park, Legal` tells one Kim Park from another."""
+
+    def is_spelt_by(row: Node) -> bool:
+        rest = landmark
+        for text in sorted(filter(None, (fold(node.text) for node in tree.within(row))), key=len, reverse=True):
+            rest = re.sub(rf"(?<!\w){re.escape(text)}(?!\w)", " ", rest)
+        return rest != landmark and not re.sub(r"\b(and|with)\b|\W", "", rest)
+
+    return [node for node in tree.nodes if node.role in ROWS and is_spelt_by(node)]
 
 
 def _belonging(tree: Tree, candidates: list[Node], anchor: Node) -> list[Node]:

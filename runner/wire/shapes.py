@@ -17,11 +17,15 @@ Box = tuple[int, int, int, int]
 INPUTS = ("field", "password", "combobox", "spinbutton", "checkbox", "radio", "slider", "listbox")
 CONTROLS = (*INPUTS, "button", "link", "menu", "menuitem", "tab")
 
+_ARROWS = "▾▼▸►▶›»‹«←→↗⌄\ue000-\uf8ff"
+"""With the private characters that icon fonts use."""
+_ORNAMENTS = re.compile(rf"^[\s*{_ARROWS}]+|(?:\.{{3}}|[\s:*{_ARROWS}]){{1,8}}$")
+
 
 def fold(text: str) -> str:
     """A label without what people leave out when they name it: case, spacing, and marks such as `…`, `:` or `*`."""
     plain = " ".join(unicodedata.normalize("NFKC", text).replace("\ufffc", " ").replace("’", "'").casefold().split())
-    return re.sub(r"^[\s*]+|(?:\.{3}|[\s:*])+$", "", plain) or plain
+    return _ORNAMENTS.sub("", plain) or plain
 
 
 def centre(box: Box) -> Point:

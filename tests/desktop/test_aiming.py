@@ -50,6 +50,15 @@ async def test_a_row_without_the_control_does_not_borrow_a_neighbours(do, site, 
     assert site.notes == []
 
 
+async def test_several_cells_tell_namesakes_apart(do, site):
+    rows = [("Kim Park", "Sales"), ("Kim Park", "Legal"), ("Kim Parker", "Legal")]
+    await do.page("<table>" + "".join(f"<tr><td>{n}<td>{t}<td>{button('More ▾', f'{n}/{t}')}" for n, t in rows))
+    await do(click("More in the row of Kim Park, Legal"))
+    assert "fits 2" in await do.refused(click("More in the row of Kim Park"))
+    await do.refused(click("More in the row of Kim Parker Sales"))
+    assert site.notes == ["Kim Park/Legal"]
+
+
 async def test_controls_that_shift_or_are_covered_get_no_wrong_press(do, site):
     rng = random.Random(7)
     mischiefs = {

@@ -125,8 +125,9 @@ async def test_writer_types_reads_and_exports(do):
     text = 'He said "it\'s" -- ÉCOLE 季度 (c) teh'
     await do(opened("writer"), key("ctrl+1"), typed("Title\n"), typed(text, expect={"text": "季度"}))
     assert await do(READ) == f"# Title\n{text}"
+    await do(key("ctrl+e"), key("ctrl+b"), typed(" end"))
     await do(action("save_as", file="letter.docx"), action("save_as", file="letter.pdf"))
-    assert await do(action("read", file="letter.docx")) == f"# Title\n{text}"
+    assert await do(action("read", file="letter.docx")) == f'# Title\n{text} end {{centred; bold: "end"}}'
     assert "Title" in await do.last(opened("letter.pdf"), READ)
     assert "Writer saves as" in await do.refused(
         action("focus_window", target="letter.docx"), action("save_as", file="a.xlsx")
@@ -134,7 +135,8 @@ async def test_writer_types_reads_and_exports(do):
 
 
 async def test_impress_takes_a_title(do):
-    await do(opened("impress"), key("Tab"), key("F2"), typed("Q3 results"), key("Escape"))
+    await do(opened("impress"), typed("Q3 results", target="Click to add Title"), key("Escape"))
+    await do(click("New Slide", expect={"text": "Slide 2"}))
     await do(action("save_as", file="deck.pptx"))
     assert "## Slide 1\nQ3 results" in await do(action("read", file="deck.pptx"))
 

@@ -10,6 +10,13 @@ from runner.guest.office.bridge import properties
 
 _FILTERS = {"writer": "OpenDocument Text Flat XML", "impress": "OpenDocument Presentation Flat XML"}
 _NOT_CONTENT = {"tracked-changes", "binary-data", "object", "forms", "note-citation", "creator", "date"}
+_LOOKS = {
+    ("font-weight", "bold"): "bold",
+    ("font-style", "italic"): "italic",
+    ("text-underline-style", "solid"): "underlined",
+    ("text-align", "center"): "centred",
+    ("text-align", "end"): "right-aligned",
+}
 _ASIDES = {"annotation": "comment", "note": "note", "notes": "speaker notes"}
 
 
@@ -28,6 +35,8 @@ class FlatDocument:
             _attribute(style, "name") for style in root.iterfind(".//{*}style") if _hides_text(style)
         }
 
+        self._looks = {_attribute(style, "name"): _look_of(style) for style in root.iterfind("{*}automatic-styles/*")}
+
     def text(self) -> str:
         margins = self._root.findall("{*}master-styles/*/{*}header") + self._root.findall(
             "{*}master-styles/*/{*}footer"
@@ -41,7 +50,7 @@ class FlatDocument:
             if tag in ("p", "h"):
                 level = int(_attribute(element, "outline-level") or 1) if tag == "h" else 0
                 if words := self._inline(element).strip():
-                    yield f"{'#' * level} {words}".lstrip()
+                    yield f"{'#' * level} {words}{self._formatting(element)}".lstrip()
             elif tag == "table-row":
                 yield "| " + " | ".join(" ".join(self._lines(cell)) for cell in element) + " |"
             elif tag == "list-item":
@@ -58,6 +67,16 @@ class FlatDocument:
                 yield "[image]"
             elif tag not in _NOT_CONTENT and _attribute(element, "display") != "none":
                 yield from self._lines(element)
+
+    def _formatting(self, paragraph: Element) -> str:
+        """What was set by hand on the paragraph or on words in it. It follows the text, which stays searchable."""
+        whole = "".join(paragraph.itertext()).strip()
+        notes = []
+        for element in paragraph.iter():
+            look, words = self._looks.get(_attribute(element, "style-name")), "".join(element.itertext()).strip()
+            if look and words:
+                notes.append(look if words == whole else f'{look}: "{words[:40]}"')
+        return f" {{{'; '.join(list(dict.fromkeys(notes))[:6])}}}" if notes else ""
 
     def _inline(self, element: Element) -> str:
         parts = [element.text or ""]
@@ -80,6 +99,11 @@ class FlatDocument:
         return f"[may be hidden from a reader: {words}]" if is_unseen and words.strip() else words
 
 
+def _look_of(style: Element) -> str:
+    settings = {(_name(key), value) for part in style for key, value in part.attrib.items()}
+    return ", ".join(word for setting, word in _LOOKS.items() if setting in settings)
+
+
 def _hides_text(style: Element) -> bool:
     look = style.find("{*}text-properties")
     if look is None:
@@ -90,7 +114,11 @@ def _hides_text(style: Element) -> bool:
 
 
 def _tag(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
+    return _name(element.tag)
+
+
+def _name(qualified: str) -> str:
+    return qualified.rpartition("}")[2]
 
 
 def _attribute(element: Element, name: str) -> str:

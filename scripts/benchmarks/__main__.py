@@ -1,0 +1,38 @@
+"""Measures the speed targets, each beside its baseline in the same run."""
+
+import argparse
+import asyncio
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from scripts.benchmarks import actions, bench_desktop, report, seeing, starting
+from tests.support.site import Site
+
+
+def main() -> int:
+    with Site() as site, tempfile.TemporaryDirectory() as scratch:
+        parts = {
+            "start": starting.starting,
+            "click": lambda: asyncio.run(actions.clicks(site, options.rounds)),
+            "type": lambda: asyncio.run(actions.typing(site)),
+            "hover": lambda: asyncio.run(actions.hover(site)),
+            "snapshot": lambda: asyncio.run(seeing.snapshots(site)),
+            "read": lambda: asyncio.run(seeing.reading()),
+        }
+        parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+        parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(parts)} (default: all)")
+        parser.add_argument("--rounds", type=int, default=8, help="tours of 13 clicks (default 8)")
+        options = parser.parse_args()
+        if unknown := set(options.parts) - set(parts):
+            parser.error(f"there is no part {unknown.pop()!r}")
+        for name in options.parts or parts:
+            os.environ["HOTDESK_HOME"] = f"{scratch}/stock"
+            if name in ("click", "type", "snapshot"):
+                bench_desktop.build(Path(scratch, "with-peers"))
+            parts[name]()
+    return int(bool(report.missed))
+
+
+sys.exit(main())
