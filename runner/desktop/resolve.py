@@ -45,7 +45,11 @@ def near_misses(tree: Tree, readings: list[Reading]) -> list[Node]:
             (SequenceMatcher(None, label, name).ratio() for name in names if len(name) < 2 * len(label)), default=0
         )
 
-    scored = [(nearness(node), node) for node in tree.nodes if node.role in CONTROLS and area(node.box)]
+    scored = [
+        (nearness(node), node)
+        for node in tree.nodes
+        if area(node.box) and (node.role in CONTROLS or _is_said(node, names))
+    ]
     return [node for score, node in sorted(scored, key=lambda entry: -entry[0])[:_MOST_NEAR] if score >= 0.72]
 
 
@@ -55,6 +59,10 @@ def pressable_part(tree: Tree, node: Node) -> Node:
         labels = [each for each in tree.nodes if each.role == "label" and label_of(each) == label_of(node)]
         return min(labels, key=lambda each: abs(tree.order[each.id] - tree.order[node.id]), default=node)
     return node
+
+
+def _is_said(node: Node, names: set[str]) -> bool:
+    return node.role in TEXT and fold(node.text) in names
 
 
 def _is_named(node: Node, reading: Reading, prefer: tuple[str, ...]) -> bool:

@@ -94,6 +94,10 @@ class Desktop:
 
     async def settle(self, **bounds: float) -> bool:
         await self.windows.caught_up(bounds.get("limit", 10))
+        front = self.windows.front()
+        if front and front.app == "calc" and not front.is_dialog and "quiet" not in bounds:
+            with suppress(Failure):
+                await self.bridge.on_desktop(sheet_edit.refresh_status_bar, seconds=0.1)
         is_settled = await self.settler.settle(**bounds)
         # GTK shows a button that a key has pressed as down for 250 ms before it acts, and a file dialog does so twice.
         if "quiet" not in bounds and await self.structure.has_button_down():

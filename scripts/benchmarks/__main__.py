@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scripts.benchmarks import actions, bench_desktop, report, seeing, starting
+from scripts.benchmarks import actions, approvals, bench_desktop, replay_baseline, report, seeing, starting
 from tests.support.site import Site
 
 
@@ -20,6 +20,9 @@ def main() -> int:
             "hover": lambda: asyncio.run(actions.hover(site)),
             "snapshot": lambda: asyncio.run(seeing.snapshots(site)),
             "read": lambda: asyncio.run(seeing.reading()),
+            "approvals": lambda: asyncio.run(approvals.approvals(site)),
+            "replay": replay_baseline.against_baseline,
+            "replay50": replay_baseline.fifty_times,
         }
         parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
         parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(parts)} (default: all)")
@@ -29,7 +32,7 @@ def main() -> int:
             parser.error(f"there is no part {unknown.pop()!r}")
         for name in options.parts or parts:
             os.environ["HOTDESK_HOME"] = f"{scratch}/stock"
-            if name in ("click", "type", "snapshot"):
+            if name in ("click", "type", "snapshot", "replay"):
                 bench_desktop.build(Path(scratch, "with-peers"))
             parts[name]()
     return int(bool(report.missed))

@@ -163,3 +163,16 @@ async def test_the_pointer_says_where_it_is(do):
 async def test_a_malformed_action_is_explained(do, given, complaint):
     assert complaint in await do.refused(given)
     assert json.loads((do.files.parent / "events.jsonl").read_text().splitlines()[-1])["ok"] is False
+
+
+async def test_human_pace_moves_along_a_path_and_says_what_it_will_do_first(site):
+    page = site.page("""<button style="margin:400px 900px" onclick="note(JSON.stringify([moves, Date.now()]))">Go</button>
+        <script>let moves = 0; onmousemove = () => moves++</script>""")
+    site.notes.clear()
+    async with Desktop(expose=[site.port], network="none", pace="human", open=page) as desktop:
+        await desktop.do(click([50, 200]), click("Go"), check=True)
+    moves, pressed_at = json.loads(site.notes[0])
+    events = map(json.loads, (desktop.result.dir / "events.jsonl").read_text().splitlines())
+    announced = next(event for event in events if event.get("summary") == 'click button "Go"')
+    assert moves > 5
+    assert pressed_at / 1000 - announced["time"] > 0.5

@@ -36,6 +36,11 @@ async def test_tabs_and_newlines_make_a_block_even_after_a_shortcut(calc):
     assert await saved_rows(calc) == [[1, 2], [3, -42]]
 
 
+async def test_the_status_bar_is_up_to_date_when_a_click_returns(calc):
+    await calc(action("write_cells", rows=[[4711], [815]]), click("cell A2"))
+    assert "Sum: 4711" in await calc.last(click("cell A1"), SNAPSHOT)
+
+
 async def test_a_cell_that_is_still_being_edited_is_saved_too(calc):
     assert "still being edited" in await calc(typed("pending"))
     assert await saved_rows(calc) == [["pending"]]

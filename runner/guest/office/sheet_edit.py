@@ -5,6 +5,7 @@ import re
 from datetime import date
 from typing import Any
 
+from runner.guest.office.bridge import properties
 from runner.guest.office.cells import Block, find_block
 from runner.guest.office.sheet_text import block_text
 from runner.wire.channel import Failure
@@ -14,6 +15,7 @@ Cell = str | float | bool | None
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?")
 """No leading zero and no more digits than a cell keeps, so that codes and card-length numbers stay text."""
 _MOST_ROWS_ECHOED = 12
+_AVERAGE_AND_SUM = 1 << 1 | 1 << 9
 
 
 def write_cells(document: Any, start: str, rows: list[list[Cell]]) -> str:
@@ -96,3 +98,16 @@ def _needs_parsing(cell: Cell) -> bool:
         return cell.startswith("=") or date.fromisoformat(cell).isoformat() == cell
     except ValueError:
         return False
+
+
+def refresh_status_bar(desktop: Any) -> None:
+    """Its Sum would follow the selection only 300 ms later, unless the choice of what it shows is made anew."""
+    import uno
+
+    url = uno.createUnoStruct(
+        "com.sun.star.util.URL", Complete=".uno:StatusBarFunc", Protocol=".uno:", Path="StatusBarFunc"
+    )
+    frame = desktop.getCurrentFrame()
+    dispatch = frame and frame.queryDispatch(url, "", 0)
+    if dispatch:
+        dispatch.dispatch(url, properties(StatusBarFunc=_AVERAGE_AND_SUM))
