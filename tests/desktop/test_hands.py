@@ -166,7 +166,7 @@ async def test_a_malformed_action_is_explained(do, given, complaint):
 
 
 async def test_human_pace_moves_along_a_path_and_says_what_it_will_do_first(site):
-    page = site.page("""<button style="margin:400px 900px" onclick="note(JSON.stringify([moves, Date.now()]))">Go</button>
+    page = site.page("""<button style="margin:400px 900px" onclick="note(`[${moves}, ${Date.now()}]`)">Go</button>
         <script>let moves = 0; onmousemove = () => moves++</script>""")
     site.notes.clear()
     async with Desktop(expose=[site.port], network="none", pace="human", open=page) as desktop:
