@@ -70,7 +70,7 @@ def _pictures_that_fit(folder: Path, paths: list[str]) -> dict[str, str]:
 
 
 def _timeline(folder: Path, screens: list[tuple[int, str]]) -> list[Event | Step | Exchange]:
-    """The events, each intent joined to its outcome and the screen it was aimed at, and each question to its decision."""
+    """The events. An intent is joined to its outcome and the screen it was aimed at, a question to its decision."""
     latest_after = dict(screens)
     timeline: list[Event | Step | Exchange] = []
     steps: dict[int, Step] = {}
