@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,8 +13,8 @@ from runner.cli import STOPPED
 from runner.cli.progress import tell
 from runner.cli.terminal import one_line
 from runner.queue import storage
-from runner.queue.database import batches, patiently, reading, rows
-from runner.queue.ledger import at, rows_of
+from runner.queue.database import Unreachable, batches, patiently, reading, rows
+from runner.queue.ledger import at
 from runner.queue.tickets import COMMON_QUEUE, Ticket
 from runner.queue.whereabouts import shared_url
 from runner.queue.worker import Worker
@@ -59,10 +60,12 @@ def work(grants: Mapping[str, Any], jobs: int | None, until_empty: bool, takeove
 
 
 def _tell_outcome(ticket: Ticket) -> None:
-    for row in rows_of(at(ticket)):
-        with reading() as db:
-            paused = db.scalar(sa.select(batches.c.paused).where(batches.c.id == row.batch))
-        outcome = f"is paused. {paused}" if row.status == "held" and paused else f"{row.status}. {row.reason}"
+    latest = sa.select(rows, batches.c.paused).where(at(ticket), batches.c.id == rows.c.batch)
+    found = []
+    with suppress(Unreachable), reading() as db:
+        found = list(db.execute(latest))
+    for row in found:
+        outcome = f"is paused. {row.paused}" if row.status == "held" and row.paused else f"{row.status}. {row.reason}"
         tell(one_line(f"{row.batch}.{row.number} {outcome}"))
 
 
