@@ -22,6 +22,8 @@ _MOST_PROBLEMS_SHOWN = 10
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
 _OTHER_SPREADSHEETS = (".xls", ".ods", ".numbers", ".xlsb")
+_TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|totale|合計):?")
+_UNIT = re.compile(r"[-–—]+|\(.*\)|\[.*\]")
 
 Line = tuple[int, list[str]]
 """A row's number in its file, and its cells."""
@@ -185,9 +187,21 @@ def _under_header(path: Path, lines: list[Line], needed: Collection[str]) -> Tab
         raise BadInput(f"{path} has two columns named `{twice}`; rename one.")
     overlong = f"it has more cells than the header's {len(header)}; put quotes round a cell that holds the separator"
     refuse(path, [(number, overlong) for number, cells in body if any(cells[len(header) :])])
+    refuse(path, _trimmings(body))
     padded = [(number, cells + [Unusable("is missing")] * (len(header) - len(cells))) for number, cells in body]
     kept = [i for i, name in enumerate(header) if name or any(it[i] and type(it[i]) is str for _, it in padded)]
     return Table([header[i] for i in kept], [(number, [cells[i] for i in kept]) for number, cells in padded])
+
+
+def _trimmings(body: list[Line]) -> list[tuple[int, str]]:
+    """Rows that are about the table. Doing one as a task could do harm, and dropping it would be a guess."""
+    (first, top), (last, bottom) = body[0], body[-1]
+    problems = []
+    if len(body) > 1 and len(top) > 1 and all(_UNIT.fullmatch(cell) for cell in top if cell):
+        problems.append((first, "it looks like a row of units; delete it, or move it down if it is a task"))
+    if len(body) > 1 and len(bottom) > 1 and _TOTAL.fullmatch(next(filter(None, bottom))):
+        problems.append((last, "it looks like a row of totals; delete it, or move it up if it is a task"))
+    return problems
 
 
 def _no_header(path: Path, lines: list[Line], needed: Collection[str]) -> BadInput:

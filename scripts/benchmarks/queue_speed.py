@@ -48,7 +48,7 @@ def _batch_in_this_process(folder: Path, actor: Actor, jobs: int, **flags: Any) 
     intake = of_file(folder / "rows.csv", {"task": TEMPLATE, "network": "none", "model": actor.model, **flags})
     with patch.dict(os.environ, actor.env), patch("runner.cli.batch_follow._Follower.tell"), patch("click.echo"):
         if carry_out(intake, folder / "out", jobs, 0, None, (), False):
-            raise RuntimeError("Not every row succeeded.")
+            raise RuntimeError((folder / "out/results.csv").read_text())
 
 
 def _pointing(turns: int, seconds: float) -> Actor:

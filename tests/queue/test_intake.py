@@ -89,6 +89,7 @@ def test_a_workbooks_cells_read_as_they_look(tasks):
         ("a.csv", "name,zip code\nAnn,1\n\nLee, Ann,2\nBo,3,4", r"(?s)row 4: it has more cells.*row 5"),
         ("a.csv", "name,zip code\nAnn,1\nExported today", "row 3: `zip code` is missing"),
         ("a.csv", 'name,zip code\nAnn,1\n"Bo,2\nCy,3', "row 3: a quotation mark"),
+        ("a.csv", "name,zip code\n,(US)\nAnn,1\nTotal,1", r"(?s)row 2.*units.*row 4.*totals"),
         ("a.csv", "name,Name,zip code\na,b,1", "two columns"),
         ("a.csv", "name,zip code\n", "no rows"),
         ("a.csv", "", "no rows"),
