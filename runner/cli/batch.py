@@ -56,7 +56,7 @@ def batch(
 
     if budget is not None and not budget > 0:
         raise BadInput("--budget should be a number of dollars.")
-    intake = of_file(file, given(flags), recipe=recipe, reuse=reuse, sheet=sheet)
+    intake = of_file(file, _unwatched(flags), recipe=recipe, reuse=reuse, sheet=sheet)
     if dry_run:
         errands = [entry.errand for entry in intake.entries]
         if as_json:
@@ -88,7 +88,7 @@ def submit(task_file: Path | None, priority: int, as_json: bool, **flags: Any) -
     from runner.queue.whereabouts import shared_url
     from runner.runs.options import build_task, merged, read_task_file
 
-    task = build_task("run", merged(read_task_file(task_file) if task_file else {}, given(flags)))
+    task = build_task("run", merged(read_task_file(task_file) if task_file else {}, _unwatched(flags)))
     if task.output and shared_url():
         raise BadInput("A worker elsewhere cannot write to -o; fetch the files with `hotdesk files ID -o DIR`.")
     intake, task_id = of_task(task), secrets.token_hex(4)
@@ -123,3 +123,9 @@ def worker(jobs: int | None, until_empty: bool, takeover_after: float, **grants:
     from runner.cli.batch_work import work
 
     return work(given(grants), jobs, until_empty, takeover_after)
+
+
+def _unwatched(flags: dict[str, Any]) -> dict[str, Any]:
+    if flags["watch"]:
+        raise BadInput("--watch is for a single run; `hotdesk ui` shows queued tasks as they run.")
+    return given(flags)

@@ -50,9 +50,8 @@ class Session:
         self.run = run
         self.clock = Clock()
         self.secrets = Secrets(settings, os.environ)
-        self.steering = Steering(
-            self._emit, self.clock, is_attended=is_attended or settings.attended, patience=settings.idle_timeout
-        )
+        is_attended = is_attended or settings.attended or settings.watch
+        self.steering = Steering(self._emit, self.clock, is_attended=is_attended, patience=settings.idle_timeout)
         self.gate = Gate(run.task, self.steering, run.emit)
         self.network = self._network_policy()
         self.commands: dict[str, Command] = {

@@ -18,7 +18,7 @@ from runner.runs.log import read_events
 from runner.runs.result import Result
 from runner.runs.run import Run
 from runner.runs.task import Task
-from runner.sandbox.container import Blueprint
+from runner.sandbox.container import Blueprint, check_runtime
 from runner.sandbox.engine import connect
 from runner.sandbox.image import ensure_image
 from runner.sandbox.sandbox import Sandbox, open_sandbox
@@ -64,6 +64,7 @@ def _prepare(task: Task, progress: Callable[[str], None], is_blank: bool) -> tup
     check_grants(task)
     inputs = Run.check(task)
     engine = connect()
+    check_runtime(engine, task.settings)
     image = ensure_image(engine, progress)
     remove_ownerless(engine)
     run = Run.create(task, inputs, is_blank=is_blank)

@@ -80,6 +80,7 @@ def of_file(
             }
             task, values = maker.make(row, options)
             _check_row(task, check_input)
+            errand = Errand.of(task, values)
         except BadInput as problem:
             problems.append((number, str(problem)))
             continue
@@ -88,7 +89,7 @@ def of_file(
         seen[content] += 1
         fingerprint = hashlib.sha256(f"{content}{seen[content]}".encode()).hexdigest()[:32]
         shown = ["" if isinstance(cell, Unusable) else _UNPRINTABLE.sub("?", cell) for cell in cells]
-        entries.append(Entry(fingerprint, shown, Errand.of(task, values)))
+        entries.append(Entry(fingerprint, shown, errand))
     refuse(path, problems)
     assert sample
     _check_options(sample)

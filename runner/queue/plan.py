@@ -9,6 +9,7 @@ from pydantic import Field
 
 from runner.errors import BadInput
 from runner.queue.whereabouts import shared_url
+from runner.runs.openable import among_inputs
 from runner.runs.run import bare_address
 from runner.runs.task import Task
 from runner.settings import Settings, Strict, load_settings, validate
@@ -33,7 +34,7 @@ class Errand(Strict):
         return cls(
             text=task.text,
             inputs=tuple(str(path.absolute()) for path in task.inputs),
-            open=tuple(map(task.name_in_shared, task.open)),
+            open=tuple(among_inputs(target, task.inputs) for target in task.open),
             expect=task.expect,
             values=dict(values or {}),
         )

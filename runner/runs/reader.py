@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from runner.errors import BadInput, EnvironmentFault
+from runner.runs.control import discard
 from runner.runs.events import Ended
 from runner.runs.log import EVENTS, Totals, read_stored_result, read_task
 from runner.runs.result import Result
@@ -36,6 +37,7 @@ def _finish_for_owner(folder: Path) -> None:
     with hold_lock(folder) as lock:
         if (folder / RESULT).exists():
             return
+        discard(folder)
         run = Run(folder, read_task(folder), lock)
         with (folder / EVENTS).open("rb+") as log:
             log.truncate(sum(len(line) for line in log if line.endswith(b"\n")))

@@ -23,9 +23,3 @@ class Task(Strict):
     answer_schema: dict[str, Any] | None = None
     keep: bool = False
     settings: Settings = Settings()
-
-    def name_in_shared(self, target: str) -> str:
-        """The copy's name, if `target` is the path of a file among the inputs; otherwise `target`."""
-        path = Path(target).absolute()
-        holder = next((given for given in map(Path.absolute, self.inputs) if path.is_relative_to(given)), None)
-        return str(path.relative_to(holder.parent)) if holder and path.is_file() else target

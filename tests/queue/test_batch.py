@@ -70,7 +70,7 @@ def test_a_killed_batch_goes_on_and_repeats_nothing_that_acted(machine, rows, si
 
     def part(name, turn):
         if name == "acts" and not turn:
-            return [desktop(action("snapshot"), action("fill", fields={"Name": name}), click("Quote"))]
+            return [desktop(action("fill", fields={"Name": name}), click("Quote"))]
         if name in ("acts", "looks"):
             actor.hold(name)
         return [finish()]
@@ -132,7 +132,7 @@ def test_the_first_rows_recipe_does_the_rest(machine, rows, site, tmp_path):
         if turn:
             return [finish(f"{len(name) * 111} EUR")]
         steps = [action("fill", fields={"Name": name}), click("Quote" if name == "Annabel" else "Calculate")]
-        return [desktop(action("snapshot"), *steps, action("read"))]
+        return [desktop(*steps, action("read"))]
 
     with Actor(part) as actor:
         here, out = machine(**actor.env), tmp_path / "out"

@@ -8,7 +8,7 @@ import pytest
 from tests.queue.servers import Postgres, s3_bucket
 from tests.queue.support import PATIENCE, Actor, column
 from tests.support.agent import desktop, finish, shell
-from tests.support.driving import action, click, eventually, opened
+from tests.support.driving import click, eventually, opened
 from tests.support.vendor import KEY, Fault, Vendor
 
 
@@ -73,7 +73,7 @@ def test_a_task_is_steered_and_stopped_from_another_machine(machine, shared, sit
 
     def part(name, turn):
         if name == "buy" and not turn:
-            return [desktop(action("snapshot"), click("Buy now"))]
+            return [desktop(click("Buy now"))]
         if name == "halted" or turn == 1:
             actor.hold(name)
         return [shell("cp extra.txt seen.out")] if turn == 2 else [finish()]
