@@ -101,7 +101,8 @@ class Agent:
                     return verdict
                 text, talk = "" if turn.claim else verdict, []
             elif idle_turns >= _MOST_IDLE_TURNS:
-                last = reply.retry or f"It last said: {reply.text[:300] or '(nothing)'}"
+                said = f"It last said: {reply.text[:300] or '(nothing)'}"
+                last = "Its last reply was cut short or malformed." if reply.retry else said
                 return Ending("failed", f"The model took no action for {idle_turns} turns. {last}", reply.text or None)
             elif not reply.calls:
                 text = reply.retry or _REMINDER

@@ -8,22 +8,17 @@ import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-import click
-
 from runner.cli import STOPPED
 from runner.cli.outcome import present
 from runner.cli.progress import Progress, tell
 from runner.cli.ui import watch
 from runner.desktop.session import Observer, Session
 from runner.runs.result import Result
-from runner.settings import load_settings
 
 
 def attend(start: Callable[[Observer], Awaitable[Result]], as_json: bool) -> int:
     """Returns the exit code."""
     is_attended, progress = _is_in_foreground(), Progress()
-
-    is_watched = click.get_current_context().params.get("watch") or load_settings().watch
 
     def on_start(session: Session) -> None:
         tell(f"Run {session.run.id}")
@@ -38,7 +33,7 @@ def attend(start: Callable[[Observer], Awaitable[Result]], as_json: bool) -> int
     async def run() -> Result:
         # Until there is a run to end in good order, there is nothing to wait for, not even a build.
         signal.signal(signal.SIGINT, lambda *_: os._exit(STOPPED))
-        return await start(Observer(progress, tell, on_start, is_attended or is_watched))
+        return await start(Observer(progress, tell, on_start, is_attended))
 
     return present(asyncio.run(run()), as_json)
 

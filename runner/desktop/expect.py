@@ -8,6 +8,7 @@ from typing import Literal
 from runner.desktop.actions import Expect
 from runner.desktop.forms import current_value
 from runner.desktop.reading import shown_text, whole_text
+from runner.desktop.scope import has_words
 from runner.desktop.sight import read_pixels, unstructured_parts
 from runner.desktop.step import Step, Workspace
 from runner.desktop.tree import quoted
@@ -59,7 +60,7 @@ async def _check(step: Step, name: str, wanted: str, since: int) -> Verdict:
         if name == "value":
             return await _check_value(step, wanted)
         passed = name == "text" and any(
-            fold(wanted) in fold(t) for seen in space.news[since:] for t, _ in seen.appeared
+            has_words(t, fold(wanted)) for seen in space.news[since:] for t, _ in seen.appeared
         )
         is_shown = passed or await _is_shown(space, fold(wanted))
     except ActionFailed as failure:
@@ -79,10 +80,10 @@ async def _is_shown(space: Workspace, words: str) -> bool | None:
     text = _LINK_ADDRESS.sub("]", await whole_text(space))
     if space.document_app:
         text += "\n" + await shown_text(space)
-    if any(words in fold(each) for each in (_DOUBTFUL.sub("", text), re.sub(r"[][]", "", _DOUBTFUL.sub("", text)))):
+    if any(has_words(each, words) for each in (_DOUBTFUL.sub("", text), re.sub(r"[][]", "", _DOUBTFUL.sub("", text)))):
         return True
     # Faded text may or may not be legible, and a canvas says nothing: the pixels decide, as far as OCR can.
-    is_doubtful = words in fold(text)
+    is_doubtful = has_words(text, words)
     tree = await space.visible()
     drawn = [space.front.box] if is_doubtful else unstructured_parts(space, tree)
     if (
@@ -92,7 +93,7 @@ async def _is_shown(space: Workspace, words: str) -> bool | None:
         and not any(node.role == "canvas" for node in tree.nodes)
     ):
         return False
-    return words in fold(" ".join(label for label, _ in await read_pixels(space, drawn))) or None
+    return has_words(" ".join(label for label, _ in await read_pixels(space, drawn)), words) or None
 
 
 async def _check_value(step: Step, wanted: str) -> Verdict:

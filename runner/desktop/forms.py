@@ -1,10 +1,12 @@
 """Filling in forms and choosing from lists, by real clicks and keys, and reporting what is then there."""
 
-from datetime import date
+import re
+from contextlib import suppress
 
 from runner.desktop.actions import Fill, Select
 from runner.desktop.approach import approach, approach_node
-from runner.desktop.keying import press_keys, says_the_same, send_text, value_of
+from runner.desktop.dates import in_segments
+from runner.desktop.keying import press_keys, same_number, says_the_same, send_text, value_of
 from runner.desktop.locate import Found, NotFound, find_node, referred_to
 from runner.desktop.pointing import press
 from runner.desktop.step import Step, shared_path
@@ -20,17 +22,25 @@ _LISTS = ("combobox", "listbox", "table", "list")
 _NO_FILE = "No file selected"
 
 
+class _LostFocus(ActionFailed):
+    pass
+
+
 async def fill(step: Step, action: Fill) -> str:
     filled: list[tuple[Node, str | bool]] = []
     for target, value in action.fields.items():
         try:
-            filled.append(await _fill_one(step, target, value))
+            try:
+                filled.append(await _fill_one(step, target, value))
+            except _LostFocus:
+                # Leaving the last field may have made the page build its form anew.
+                filled.append(await _fill_one(step, target, value))
         except ActionFailed as failure:
             done = f" Filled before it: {', '.join(list(action.fields)[: len(filled)])}." if filled else ""
             failure.args = (f"At {quoted(target)}: {failure}{done}",)
             raise
     # Read at the end, since a later entry may reset an earlier one.
-    held = [await _held(step, node) for node, _ in filled]
+    held = [await _held(step, node, target) for target, (node, _) in zip(action.fields, filled, strict=True)]
     report = "; ".join(f"{target} = {shown}" for target, (_, shown) in zip(action.fields, held, strict=True))
     wrong = [
         name
@@ -56,7 +66,7 @@ async def select(step: Step, action: Select) -> str:
         found = Found(node, node)
     await _choose(step, found, action.target, action.option)
     step.subject = found.node
-    now, shown = await _held(step, found.node)
+    now, shown = await _held(step, found.node, action.target)
     if not _agrees(found.node, now, action.option):
         raise ActionFailed(f"{mention(found.node)} shows {shown}, not {quoted(action.option)}.")
     return f"Chose {quoted(action.option)}; {mention(found.node)} shows {shown}."
@@ -105,32 +115,29 @@ async def _find_unusual(step: Step, target: str, value: str | bool, missing: Not
 
 async def _replace_text(step: Step, found: Found, target: str | None, text: str) -> str:
     """Returns what the field should then hold."""
-    if "\t" in text or ("\n" in text and "multiline" not in found.node.states):
+    segments = await _segments_of(step, found.node)
+    is_rich = "editable" in found.node.states and found.node.role != "field"
+    if "\t" in text or ("\n" in text and "multiline" not in found.node.states and not is_rich):
         raise ActionFailed("The value has a tab or a line break, which would leave the field or send the form.")
-    segments = await step.guest.get(list[Node], "structure.inside", node_id=found.node.id, roles=["spinbutton"])
     if segments:
-        text = _in_segments(segments, text)
-        found = Found(segments[0], segments[0])
+        parts = in_segments([segment.name for segment in segments], text)
+        for segment, part in zip(segments, parts, strict=True):
+            await press(step, await approach_node(step, Found(segment, segment), target), verb="fill in")
+            await (send_text(step, part[0] if part.isalpha() else part) if part else press_keys(step, "BackSpace"))
+        return "/".join(parts).strip("/")
     await press(step, await approach_node(step, found, target), verb="fill in")
     await step.space.observe()
-    if not (focus := step.space.now.focus) or focus.role in ("page", "link", "button"):
-        raise ActionFailed(f"{mention(found.node)} did not take the focus; nothing was typed.")
-    if not segments and await value_of(step.space, focus) != "":
+    if not (focus := step.space.now.focus) or focus.role in ("page", "link", "button", "tabs", "tab"):
+        raise _LostFocus(f"{mention(found.node)} did not take the focus; nothing was typed.")
+    if await value_of(step.space, focus) != "":
         await press_keys(step, "ctrl+a")
     await (send_text(step, text) if text else press_keys(step, "BackSpace"))
     return text
 
 
-def _in_segments(segments: list[Node], text: str) -> str:
-    """A date field has a box for each part, in the order of the browser's language."""
-    try:
-        day = date.fromisoformat(text)
-    except ValueError:
-        if segments[0].name in ("Month", "Day", "Year"):
-            raise ActionFailed("Give a date as 2027-01-31.") from None
-        return text.replace(":", "").replace(" ", "")
-    parts = {"Month": f"{day.month:02}", "Day": f"{day.day:02}", "Year": f"{day.year:04}"}
-    return "".join(parts.get(segment.name, "") for segment in segments)
+async def _segments_of(step: Step, node: Node) -> list[Node]:
+    inner = await step.guest.get(list[Node], "structure.inside", node_id=node.id, roles=["spinbutton", "field"])
+    return inner if any(each.role == "spinbutton" for each in inner) else []
 
 
 async def _choose(step: Step, found: Found, target: str | None, option: str) -> None:
@@ -214,14 +221,19 @@ async def _slide(step: Step, found: Found, target: str, text: str) -> None:
         )
 
 
-async def _held(step: Step, node: Node) -> tuple[str | bool | None, str]:
+async def _held(step: Step, node: Node, target: str | None) -> tuple[str | bool | None, str]:
     """Its value now, and that in words."""
     now = await step.guest.node(node.id)
+    if now is None and target:
+        with suppress(ActionFailed):
+            now = (await find_node(step.space, target, (node.role,))).node
     if now is None:
         return None, "(no longer there)"
     if now.role in ("checkbox", "radio"):
         return "checked" in now.states, "checked" if "checked" in now.states else "not checked"
     text = await current_value(step, now)
+    if now.role == "spinbutton" and "invalid" in now.states and not re.fullmatch(r"[-+\d.eE]*", text):
+        return "", f"nothing, since {quoted(text)} is no number to it"
     return text, ("(hidden)" if text else "(empty)") if now.role == "password" else quoted(text, 200)
 
 
@@ -229,9 +241,10 @@ async def current_value(step: Step, node: Node) -> str:
     if node.role in ("listbox", "table", "list"):
         entries = await step.guest.get(list[Node], "structure.inside", node_id=node.id, roles=["item", "cell"])
         return ", ".join(label_of(entry) for entry in entries if "selected" in entry.states)
-    if node.role == "field":
-        segments = await step.guest.get(list[Node], "structure.inside", node_id=node.id, roles=["spinbutton"])
-        return "/".join(segment.text for segment in segments) or await value_of(step.space, node) or ""
+    if node.role in ("field", "group"):
+        if parts := [segment.text for segment in await _segments_of(step, node)]:
+            return "/".join(parts) if any(part.isdigit() for part in parts) else ""
+        return await value_of(step.space, node) or ""
     return node.text or node.name * (node.role == "button")
 
 
@@ -242,4 +255,6 @@ def _agrees(node: Node, held: str | bool | None, wanted: str | bool) -> bool:
         return len(held) == len(wanted) or (wanted.startswith("$") and bool(held))
     if node.role == "button":
         return _NO_FILE not in held
+    if re.fullmatch(r"-?\d{1,15}(\.\d+)?", wanted) and node.role != "table":
+        return same_number(held, wanted) or re.sub(r"[\s()-]", "", held) == wanted
     return says_the_same(held, wanted) if wanted else not held

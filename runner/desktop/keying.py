@@ -88,7 +88,7 @@ async def send_text(step: Step, text: str) -> None:
             "press Enter" if piece == "\n" and index else f"type {'a password' if is_masked else quoted(text, 60)}"
         )
         await _commit_on_focus(step, summary, text=piece)
-        allowance = len(piece) * _SECONDS_PER_KEY
+        allowance = (len(piece) + 20 * (piece.count("\n") + piece.count("\t"))) * _SECONDS_PER_KEY
         await step.guest.do("keyboard.type", text=piece, extra_seconds=allowance)
         in_dialog = (
             {"quiet": _DIALOG_CHECK_SECONDS} if space.now.front and space.front.is_dialog and piece != "\n" else {}
@@ -129,8 +129,17 @@ async def value_of(space: Workspace, node: Node) -> str | None:
 
 
 def says_the_same(held: str, typed: str) -> bool:
-    """A field may add its own spaces and marks, as to a telephone number, or change the case."""
-    return typed in held or bool(_bare(typed)) and _bare(typed) in _bare(held)  # noqa: RUF021
+    """A field may add spaces and marks, as to a telephone number, or change the case; but a number keeps its worth."""
+    if typed in held:
+        return True
+    if re.fullmatch(r"-?\d+[.,]\d+|-\d+", typed):
+        return same_number(held, typed)
+    return bool(_bare(typed)) and _bare(typed) in _bare(held)
+
+
+def same_number(held: str, typed: str) -> bool:
+    found = re.search(r"-?\d+([.,]\d+)?", re.sub(r"(?<=\d)[ ,](?=\d{3}(\D|$))", "", held))
+    return found is not None and float(found[0].replace(",", ".")) == float(typed.replace(",", "."))
 
 
 async def _commit_on_focus(step: Step, summary: str, keys: Sequence[str] = (), text: str = "") -> None:
@@ -175,14 +184,13 @@ async def _cells_read_back(space: Workspace, first: Node, text: str) -> str:
     *entered, unfinished = tail.split("\t")
     rows = [line.split("\t") for line in lines] + ([entered] if entered else [])
     report = "Typed."
-    if rows and (corner := re.fullmatch(r"([A-Z]+)(\d+)", first.name)):
-        values = await space.guest.get(
-            list[list[str]],
-            "office.cell_values",
-            reference=first.name,
-            size=[max(map(len, rows)), min(len(rows), _MOST_CELLS_ECHOED)],
-        )
-        shown = [f"{int(corner[2]) + index} | {' | '.join(row)}" for index, row in enumerate(values)]
+    corner, cursor = (re.fullmatch(r"[A-Z]+(\d+)", node.name) if node else None for node in (first, space.now.focus))
+    if rows and corner:
+        # Enter passes over hidden rows, so the text may reach further down than it has lines.
+        height = min(max(len(rows), int(cursor[1]) - int(corner[1]) if cursor else 0), _MOST_CELLS_ECHOED)
+        size = [max(map(len, rows)), height]
+        values = await space.guest.get(list[list[str]], "office.cell_values", reference=first.name, size=size)
+        shown = [f"{int(corner[1]) + index} | {' | '.join(row)}" for index, row in enumerate(values)]
         report = "\n".join([f"Typed; from {first.name} on, the cells hold:", *shown])
         if rows[0][0] and not rows[0][0].startswith("=") and not any(any(row[:1]) for row in values[:1]):
             raise ActionFailed(f"{first.name} is still empty. {report}")

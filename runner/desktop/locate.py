@@ -10,7 +10,7 @@ from runner.desktop.step import Workspace
 from runner.desktop.targets import TEXT, Reading, cell_in, readings
 from runner.desktop.tree import Tree, label_of, mention, quoted
 from runner.errors import ActionFailed
-from runner.wire.shapes import CONTROLS, Node, Setting, area
+from runner.wire.shapes import CONTROLS, Node, Setting, area, centre
 
 _MOST_LISTED = 8
 
@@ -85,7 +85,7 @@ async def referred_to(space: Workspace, number: int) -> Node:
         node = await space.guest.node(ref.node_id)
     except ActionFailed:
         node = None
-    if node is None or not area(node.box):
+    if node is None or not (area(node.box) or node.role in ("checkbox", "radio")):
         raise stale(number, f"the {ref.role} {quoted(ref.name)} is no longer there")
     # Some names are lent by a neighbour, which a node asked for by itself does not have.
     if node.role != ref.role or (node.name != ref.name and (node.name or space.front.app == "firefox")):
@@ -128,7 +128,16 @@ async def _narrowed(space: Workspace, match: Match) -> list[Node]:
         nodes = by_ground or by_ink
     if reading.ordinal is not None:
         return nodes[reading.ordinal :][:1]
+    if 1 < len(nodes) <= _MOST_LISTED:
+        return [node for node in nodes if not await _is_behind_an_overlay(space, node)] or nodes
     return nodes
+
+
+async def _is_behind_an_overlay(space: Workspace, node: Node) -> bool:
+    """Many a page's dialog is only a box on a sheet that covers the rest."""
+    chain = await space.guest.at(centre(node.box)) if "showing" in node.states and space.now.address else []
+    is_covered = bool(chain) and all(each.id != node.id for each in chain) and chain[0].role != "page"
+    return is_covered and chain[0].id != node.parent and area(chain[0].box) > 0.7 * area(space.front.box)
 
 
 async def _not_found(space: Workspace, tree: Tree, target: str, ways: list[Reading]) -> NotFound:
@@ -145,7 +154,7 @@ async def _listed(space: Workspace, nodes: list[Node]) -> str:
         setting = await setting_of(space, node)
         context = f" near {quoted(' | '.join(setting.neighbours))}" if setting.neighbours else ""
         remarks = [*(["disabled"] * ("disabled" in node.states)), *(["off-screen"] * ("showing" not in node.states))]
-        row = setting.neighbours[0] if setting.is_in_row and setting.neighbours else ""
+        row = setting.neighbours[0] if setting.neighbours else ""
         lines.append(f"[{space.refs.number(node, row)}] {mention(node)}{context}" + "".join(f" ({r})" for r in remarks))
     more = [f"and {len(nodes) - _MOST_LISTED} more"] if len(nodes) > _MOST_LISTED else []
     return "Candidates, by ref:\n" + "\n".join(lines + more) if lines else ""

@@ -4,12 +4,13 @@ import asyncio
 import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 
 from runner.desktop.actions import Click, Drag, Hover, Locate, MouseButton, Scroll
-from runner.desktop.approach import Hit, approach, control_of
+from runner.desktop.approach import Hit, approach, approach_node, control_of
 from runner.desktop.deeds import of_document, of_press
 from runner.desktop.keys import parse_chord
-from runner.desktop.locate import Found, NotFound, find_node, locate
+from runner.desktop.locate import Found, NotFound, find_node, locate, setting_of
 from runner.desktop.sight import Sighting
 from runner.desktop.step import Step
 from runner.desktop.targets import menu_path, range_in
@@ -41,9 +42,13 @@ async def click(step: Step, action: Click) -> str:
     target = action.target and not action.coordinate and await _through_menus(step, action.target)
     hit = await approach(step, action.coordinate, target or action.target, action.ref)
     verb = action.action.removeprefix("left_").replace("_", "-")
+    setting = await setting_of(step.space, hit.node) if hit.node and hit.node.id and step.space.now.address else None
+    context = (
+        f" near {quoted(' | '.join(setting.neighbours))}" if setting and setting.twins and setting.neighbours else ""
+    )
     async with holding(step, action.text):
         await press(step, hit, *_CLICKS[action.action], verb=verb)
-    return f"{verb.capitalize()}ed {hit.words}."
+    return f"{verb.capitalize()}ed {hit.words}{context}."
 
 
 async def _select_range(step: Step, cells: str) -> str:
@@ -174,14 +179,18 @@ async def _through_menus(step: Step, target: str) -> str:
             await find_node(step.space, target)
             return target
     for name, following in zip(menus, [*menus[1:], last], strict=False):
-        hit = await approach(step, None, name, None)
+        try:
+            hit = await approach_node(step, await find_node(step.space, name, ("menu",)))
+        except NotFound:
+            hit = await approach(step, None, name, None)
         # On a page, hovering comes first, since a click may follow a link.
         if step.space.front.app == "firefox" and any(node.role == "page" for node in hit.chain):
             await step.settle(quiet=0.1)
             if await _is_there(step, following):
                 continue
         if not hit.node or "expanded" not in hit.node.states:
-            await press(step, Hit(hit.point, hit.chain, hit.node, target), verb=f"click {target}, from")
+            step.record(f"choose {target}", hit.point, await control_of(step, replace(hit, target=target)))
+            await press(step, hit)
         if not await _is_there(step, following):
             await step.settle(quiet=_TOOLTIP_SECONDS)
     return last

@@ -94,6 +94,9 @@ def _contains(node: Node, reading: Reading, _: tuple[str, ...]) -> bool:
 
 def _innermost(tree: Tree, nodes: list[Node]) -> list[Node]:
     """A cell has the name of the button in it, and a drop-down's arrow that of its field."""
+    # The Day of a date field is meant only where nothing else has that name.
+    wholes = [n for n in nodes if n.role != "spinbutton" or all(each.role != "field" for each in tree.ancestors(n))]
+    nodes = wholes or nodes
     outer = {each.id for node in nodes for each in tree.ancestors(node)}
     fields = {node.parent for node in nodes if node.role == "field" and not tree.is_on_page(node)}
     return [node for node in nodes if node.id not in outer and not (node.role == "combobox" and node.parent in fields)]

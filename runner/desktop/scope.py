@@ -9,6 +9,8 @@ from runner.desktop.targets import Reading
 from runner.desktop.tree import ROWS, Tree, label_of
 from runner.wire.shapes import CONTROLS, INPUTS, Node, area, centre, fold
 
+_LETTER = "[0-9a-zà-ɏα-ωа-я]"
+_SEPARATORS = re.compile(r"[,;:] |[|()·•–—]| - ")
 _CONTAINERS = {
     "dialog": ("dialog", "alert"),
     "toolbar": ("toolbar",),
@@ -22,9 +24,8 @@ _CONTAINERS = {
 
 def has_words(text: str, words: str) -> bool:
     """`words` is folded already. In scripts that put spaces between words, only whole ones count."""
-    return words in (folded := fold(text)) and bool(
-        re.search(rf"(?<![a-zà-ɏ0-9]){re.escape(words)}(?![a-zà-ɏ0-9])", folded)
-    )
+    before, after = (_LETTER if re.match(_LETTER, end) else "(?!)" for end in (words[:1], words[-1:]))
+    return words in (folded := fold(text)) and bool(re.search(f"(?<!{before}){re.escape(words)}(?!{after})", folded))
 
 
 def within_scope(tree: Tree, candidates: list[Node], reading: Reading) -> list[Node]:
@@ -38,7 +39,7 @@ def within_scope(tree: Tree, candidates: list[Node], reading: Reading) -> list[N
 
 
 def _anchors(tree: Tree, landmark: str) -> list[Node]:
-    """Nodes that say just that; or, if none does, those that say it among other things."""
+    """Nodes that say just that; or, if none does, those that say it between separators. `INV-7-B` is not `INV-7`."""
     placed = [node for node in tree.nodes if area(node.box) and node.role not in ("window", "row")]
     if any(node.role == "page" for node in placed):
         placed = [node for node in placed if tree.is_on_page(node) or node.role in ("toolbar", "dialog")]
@@ -49,7 +50,8 @@ def _anchors(tree: Tree, landmark: str) -> list[Node]:
         if text
     ]
     exact = [node for node, text in said if fold(text) == landmark]
-    return exact or [node for node, text in said if has_words(text, landmark)] or _rows_spelling(tree, landmark)
+    in_part = exact or [node for node, text in said if landmark in map(fold, _SEPARATORS.split(text))]
+    return in_part or _rows_spelling(tree, landmark)
 
 
 def _rows_spelling(tree: Tree, landmark: str) -> list[Node]:
@@ -58,8 +60,8 @@ def _rows_spelling(tree: Tree, landmark: str) -> list[Node]:
     def is_spelt_by(row: Node) -> bool:
         rest = landmark
         for text in sorted(filter(None, (fold(node.text) for node in tree.within(row))), key=len, reverse=True):
-            rest = re.sub(rf"(?<!\w){re.escape(text)}(?!\w)", " ", rest)
-        return rest != landmark and not re.sub(r"\b(and|with)\b|\W", "", rest)
+            rest = re.sub(rf"(?<![^\s,|]){re.escape(text)}(?![^\s,|])", " ", rest)
+        return rest != landmark and not re.sub(r"\b(and|with)\b|[\s,|]", "", rest)
 
     return [node for node in tree.nodes if node.role in ROWS and is_spelt_by(node)]
 
@@ -78,7 +80,7 @@ def _belonging(tree: Tree, candidates: list[Node], anchor: Node) -> list[Node]:
 
 def _by_layout(tree: Tree, near: list[Node], anchor: Node, holder: Node) -> list[Node]:
     """Firefox leaves plain wrappers out, so cards often come as one flat run of texts and controls."""
-    texts = [node for node in tree.within(holder) if _is_peer(tree, node, anchor)]
+    texts = [node for node in tree.within(holder) if _is_peer(node, anchor)]
     place = tree.order
 
     def peers_between(start: int, end: int) -> list[Node]:
@@ -107,11 +109,10 @@ def _by_layout(tree: Tree, near: list[Node], anchor: Node, holder: Node) -> list
     return near[own:end]
 
 
-def _is_peer(tree: Tree, node: Node, anchor: Node) -> bool:
+def _is_peer(node: Node, anchor: Node) -> bool:
     """Whether it could be the same line of another card."""
-    is_alike = node.role == anchor.role and len(tree.ancestors(node)) == len(tree.ancestors(anchor))
     is_worded = bool(label_of(node)) and (anchor.role in CONTROLS or node.role not in INPUTS)
-    return node is anchor or (is_alike and is_worded)
+    return node is anchor or (node.role == anchor.role and is_worded)
 
 
 def _on_one_line(one: Node, other: Node) -> bool:

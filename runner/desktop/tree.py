@@ -1,7 +1,7 @@
 """The nodes of one window, with their relations."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from runner.wire.shapes import CONTROLS, INPUTS, Box, Node, area, centre, contains
@@ -37,6 +37,7 @@ class Tree:
         self.nodes = list({node.id: node for node in nodes}.values())
         self.order = {node.id: index for index, node in enumerate(self.nodes)}
         self._popups = popups
+        self._twins = Counter((node.role, node.name) for node in self.nodes if node.name)
         self._by_id = {node.id: node for node in self.nodes}
         self._children: dict[str | None, list[Node]] = defaultdict(list)
         self._ancestors: dict[str, list[Node]] = {}
@@ -77,14 +78,18 @@ class Tree:
         return next((each for each in self.ancestors(node) if each.role in ROWS), None)
 
     def row_words(self, node: Node) -> str:
-        """The first words of its row, other than its own."""
+        """The first words of its row, other than its own; for one of several alike, the last words before it."""
         row = self.row_of(node)
+        if not row and self.is_on_page(node) and self._twins[node.role, node.name] > 1:
+            earlier = reversed(self.nodes[: self.order[node.id]])
+            return next((each.text for each in earlier if each.text and each.role not in (*CONTROLS, "page")), "")
         words = (each.text for each in ([row, *self.within(row)] if row else []) if each.role not in CONTROLS)
         return next((text for text in words if text.strip("• ") and text != label_of(node)), "")
 
     def layers(self) -> list[list[Node]]:
         """Where to look for something, the foremost first: an open menu, a dialog, the page, and the rest."""
-        placed = [node for node in self.nodes if area(node.box)]
+        # A styled checkbox may have no size of its own.
+        placed = [node for node in self.nodes if area(node.box) or (node.role in ("checkbox", "radio") and node.name)]
         menus = [
             node
             for node in placed

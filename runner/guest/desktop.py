@@ -35,7 +35,7 @@ class Desktop:
         self.windows = Windows(display)
         self.traffic = Traffic()
         self.settler = Settler(display, self.traffic)
-        self.keyboard = Keyboard(display, self.windows)
+        self.keyboard = Keyboard(display, self.windows, self.settler)
         self.pointer = Pointer(display)
         self.bridge = Bridge("hotdesk", self.windows.hidden_apps)
         self.apps = Apps(self.windows, self.bridge)

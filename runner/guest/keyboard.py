@@ -10,6 +10,7 @@ from Xlib import XK, X
 from Xlib.ext.xtest import fake_input
 
 from runner.guest.display import Display
+from runner.guest.settle import Settler
 from runner.guest.windows import Windows
 from runner.wire.channel import Failure
 
@@ -27,7 +28,8 @@ def keysym_of(character: str) -> int:
 
 
 class Keyboard:
-    def __init__(self, display: Display, windows: Windows) -> None:
+    def __init__(self, display: Display, windows: Windows, settler: Settler) -> None:
+        self._settler = settler
         self._display = display
         self._windows = windows
         info = display.x.display.info
@@ -49,12 +51,17 @@ class Keyboard:
     async def type(self, text: str) -> None:
         if self._display.root.query_pointer().mask & X.LockMask:
             await self.press(["Caps_Lock"])
+        front = self._windows.front()
         for run in self._runs(map(keysym_of, text)):
             await self._bind(run)
             for keysym in run:
                 codes = self._codes([keysym])
                 self._send(X.KeyPress, codes)
                 self._send(X.KeyRelease, reversed(codes))
+                # These queue Enter as a command, which the letters after it would overtake.
+                if keysym in _CONTROL_CHARACTERS.values() and front and front.app in ("writer", "impress"):
+                    await self._windows.caught_up()
+                    await self._settler.settle(quiet=0.008, limit=5)
             await self._windows.caught_up()
 
     async def press(self, keys: list[str], repeat: int = 1) -> None:

@@ -176,3 +176,33 @@ async def test_expectations_are_met_unmet_or_unknown(do, site):
     for unmet in ({"text": "Nope"}, {"no_text": "Saved"}, {"window": "Calc"}, {"file": "a.pdf"}, {"value": "8"}):
         assert await state(action("wait_for", timeout=0, **unmet)) == "unmet"
     assert await state(action("wait_for", text="Ghost", timeout=0)) == "unknown"
+
+
+async def test_a_scope_is_never_met_by_part_of_a_value(do, site):
+    rows = [("INV-7-B", "1.5"), ("ann@x.example.org", "-20"), ("Not active", "Ann (admin)")]
+    table = "<table>" + "".join(f"<tr><td>{a}<td>{b}<td>{button('View', b)}" for a, b in rows) + "</table>"
+    cards = (
+        f"<div><h3>Basic</h3><p>Sold out</div><div><h3>Pro</h3><p>All in Basic, and more</p>{button('Choose')}</div>"
+    )
+    await do.page(table + cards)
+    for part in ("INV-7", "ann@x.example", "5", "20", "Active"):
+        await do.refused(click(f"View in the row of {part}"))
+    await do.refused(click("the Choose button in Basic"))
+    assert 'near "Not active' in await do(click("View in the row of Ann"), click("Choose in Pro"))
+    assert site.notes == ["Ann (admin)", "Choose"]
+
+
+async def test_what_is_in_front_or_around_is_told_apart(do, site):
+    await do.page(f"""<a href=# aria-label=Card onclick="note('card')"
+        style="display:grid;place-items:center;height:200px">
+        <button onclick="event.stopPropagation(); note('inner')">Like</button></a>{button("Save", "behind")}
+        <button onclick="m.hidden = false">Edit</button><div id=m hidden role=none onclick=""
+        style="position:fixed;inset:0;background:#0008;padding:300px">Really? {button("Save", "front")}</div>""")
+    await do(click("Card"), click("Edit"), click("Save"))
+    assert site.notes == ["card", "front"]
+
+
+async def test_an_expected_text_is_whole_words(do):
+    await do.page("<p>Status: Unsaved. Total 1500")
+    for text, is_met in (("Saved", False), ("Total 150", False), ("status: unsaved", True)):
+        assert (await do.desktop.do(action("wait_for", text=text, timeout=0))).ok == is_met

@@ -151,3 +151,18 @@ async def test_a_file_that_is_not_what_its_name_says_does_not_read(do):
     (do.files / "torn.pdf").write_text("%PDF-1.4 and no more")
     assert "page.xlsx" in await do.refused(action("read", file="page.xlsx"))
     assert "does not open" in await do.refused(action("read", file="torn.pdf"))
+
+
+async def test_writer_keeps_lines_in_their_order_and_its_menus_win_over_buttons(do):
+    lines = [f"Line\t{number}" for number in range(30)]
+    await do(opened("writer"), typed("\n".join(lines)))
+    assert await do(READ) == "\n".join(lines)
+    await do(click("Table > Insert Table", expect={"window": "Insert Table"}), click("Cancel"))
+
+
+async def test_merged_cells_and_a_csv_of_one_sheet_among_several(calc):
+    await calc(click("cells A1:B2"), click("Merge Cells"))
+    assert "B1 is covered" in await calc.refused(action("write_cells", rows=[["a", "b"]]))
+    await calc(click("Sheet > Insert Sheet at End"), click("OK"), action("write_cells", rows=[["second"]]))
+    await calc(action("save_as", file="one.csv"))
+    assert (calc.files / "one.csv").read_text() == "second\n"

@@ -154,3 +154,27 @@ async def test_windows_are_listed_and_brought_forward(do):
     assert "Some page" in await do(action("focus_window", target="firefox"))
     assert "No windows fit" in await do.refused(action("focus_window", target="absent"))
     await do(action("focus_window", target="notes"), key("ctrl+q"))
+
+
+async def test_a_ref_among_plain_rows_is_stale_once_they_are_sorted(do, site):
+    row = "<div style=display:flex><div class=n>{}</div><div><button onclick=note(1)>Edit</button></div></div>"
+    sort = "['Cy', 'Bo', 'Ann'].forEach((name, at) => document.querySelectorAll('.n')[at].textContent = name)"
+    await do.page("".join(map(row.format, ["Ann", "Bo", "Cy"])) + f'<button onclick="{sort}">Sort</button>')
+    first, middle, _ = re.findall(r'\[(\d+)\] button "Edit"', await do(SNAPSHOT))
+    assert re.findall(r'near "(.*)"', await do.refused(click("Edit"))) == ["Ann", "Bo", "Cy"]
+    assert "is stale" in await do.refused(click("Sort"), action("left_click", ref=int(first)))
+    assert 'near "Bo"' in await do(action("left_click", ref=int(middle)))
+    assert site.notes == ["1"]
+
+
+async def test_read_keeps_numbers_apart_and_values_in_their_columns(do):
+    await do.page("""<p><span>Total</span><span style="margin:30px">2</span><span>15.00</span>
+        <p><s>$50</s> $30<sup>99</sup>
+        <table border=1><tr><th>Item<th>Q1<th>Q2<tr><td colspan=2>Closed<td>7</table>
+        <div contenteditable role=textbox aria-label=Notes><p>one</p></div>
+        <p><input type=date aria-label=Born value=2024-02-29>
+        <p><select multiple aria-label=Tags><option selected>a<option>b<option selected>c</select>""")
+    assert (await do(READ)).split("\n") == [
+        *("Total 2 15.00", "~~$50~~ $30^99", "| Item | Q1 | Q2 |", "| Closed |  | 7 |"),
+        *("[field Notes: one]", "[field Born: 02/29/2024]", "[listbox Tags: a, c]"),
+    ]

@@ -24,6 +24,7 @@ def write_cells(document: Any, start: str, rows: list[list[Cell]]) -> str:
         raise Failure(f'Sheet "{sheet.getName()}" is protected.')
     left, top = corner.left, corner.top
     whole = Block(left, top, left + max(map(len, rows)) - 1, top + len(rows) - 1)
+    _refuse_covered_cells(sheet, whole, rows)
     undo = document.getUndoManager()
     undo.enterUndoContext("Write cells")
     document.addActionLock()
@@ -67,6 +68,20 @@ def bring_into_view(document: Any, reference: str) -> tuple[int, int, bool]:
     if lacks_column:
         panes[-1].setFirstVisibleColumn(column)
     return row, column, is_elsewhere or lacks_row or lacks_column
+
+
+def _refuse_covered_cells(sheet: Any, whole: Block, rows: list[list[Cell]]) -> None:
+    """A value under a merged cell would count in formulas, and nobody would see it."""
+    cursor = sheet.createCursorByRange(sheet.getCellRangeByPosition(*whole))
+    cursor.collapseToMergedArea()
+    if not cursor.getIsMerged():
+        return
+    for y, row in enumerate(rows, whole.top):
+        for x in (x for x, cell in enumerate(row, whole.left) if cell not in (None, "")):
+            cursor = sheet.createCursorByRange(sheet.getCellByPosition(x, y))
+            cursor.collapseToMergedArea()
+            if (merged := Block.at(cursor.getRangeAddress()))[:2] != (x, y):
+                raise Failure(f"{Block(x, y, x, y)} is covered by the merged cell {merged}; nothing was written.")
 
 
 def _write_block(cells: Any, rows: list[list[Cell]]) -> None:

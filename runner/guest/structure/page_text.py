@@ -11,7 +11,22 @@ from runner.guest.structure.nodes import MAX_DEPTH, box_of, describe, id_of, own
 from runner.wire.shapes import INPUTS, Box, Node, area
 
 MAX_OBJECTS = 150_000
-_INLINE = {"link", "text", "label", "image", "button", "cell", "columnheader", "rowheader", *INPUTS}
+_SET_APART = {120: "raised", 125: "struck"}
+_MOST_LETTERS_MEASURED = 4000
+_LEAST_GAP = 4
+_INLINE = {
+    *_SET_APART.values(),
+    "link",
+    "text",
+    "label",
+    "image",
+    "button",
+    "cell",
+    "columnheader",
+    "rowheader",
+    *INPUTS,
+}
+_CELLS = ("cell", "columnheader", "rowheader")
 _MOST_RUNS = 40
 _FAR = 900
 _UNSEEN_FROM, _UNSEEN_TO = "[may be hidden from a reader: ", "]"
@@ -26,14 +41,18 @@ class _Part:
     box: Box
     name: str = ""
     address: str = ""
+    column: int | None = None
+    gaps: list[int] = field(default_factory=list)
+    """Where the layout puts room between two characters that have no space between them."""
     unseen: list[tuple[int, int]] = field(default_factory=list)
 
 
-async def page_text(link: Link, root: str) -> str:
+async def page_text(link: Link, root: str, inside_only: bool = False) -> str:
+    """`inside_only` gives what a field holds, without the field around it."""
     everything = [root, *paths(await link.one(root, spi.matches(most=MAX_OBJECTS)))]
     answers = await link.table(everything, spi.ROLE, spi.TEXT, spi.STATE, spi.EXTENTS)
     parts = {
-        path: _Part(spi.role_name(role), text, [], state, box_of(extents))
+        path: _Part(_SET_APART.get(role) or spi.role_name(role), text, [], state, box_of(extents))
         for path, (role, text, state, extents) in zip(everything, answers, strict=True)
         if role
     }
@@ -49,10 +68,15 @@ async def page_text(link: Link, root: str) -> str:
         part.name = own_words(str(name or ""))
     for part, address in await ask(lambda part: part.role == "link", spi.LINK_ADDRESS):
         part.address = str(address or "")
+    for part, span in await ask(lambda part: part.role in _CELLS, spi.method("TableCell.GetRowColumnSpan")):
+        part.column = span[-3] if isinstance(span, list) else None
     await _find_unseen_runs(link, parts)
+    await _find_gaps(link, parts)
     inputs = await describe(link, [path for path, part in parts.items() if part.role in INPUTS])
     by_id = {node.id: node for node in inputs}
     fields = {path: by_id[id_of(link, path)] for path in parts if id_of(link, path) in by_id}
+    if inside_only:
+        fields.pop(root, None)
     lines = unpadded(_Writer(parts, fields).write(root)).split("\n") if root in parts else []
     cut = [f"[The page goes on past its first {MAX_OBJECTS:,} elements.]"] if len(everything) > MAX_OBJECTS else []
     return "\n".join([*filter(None, map(str.strip, lines)), *cut])
@@ -97,6 +121,25 @@ async def _find_unseen_runs(link: Link, parts: dict[str, _Part]) -> None:
         stretches = remaining
 
 
+async def _find_gaps(link: Link, parts: dict[str, _Part]) -> None:
+    """Spans set apart by margins come as one text, in which `2` and `15.00` would read as 215.00."""
+    places = [
+        (path, found.start())
+        for path, part in parts.items()
+        if part.role not in (*_CELLS, *INPUTS) and len(part.text) <= 80
+        for found in re.finditer(r"(?<=\S)(?=[\d$€£])|(?<=\d)(?=[^\W\d])", part.text)
+    ][:_MOST_LETTERS_MEASURED]
+    letters = [
+        (path, spi.method("Text.GetCharacterExtents", "iu", at + side, spi.ON_SCREEN))
+        for path, at in places
+        for side in (-1, 0)
+    ]
+    boxes = map(box_of, await link.ask(letters))
+    for (path, at), before, after in zip(places, boxes, boxes, strict=True):
+        if after[0] - before[2] >= _LEAST_GAP and area(before):
+            parts[path].gaps.append(at)
+
+
 def _is_illegible(style: dict[str, str]) -> bool:
     size = re.match(r"[\d.]+", style.get("size", ""))
     ink, paper = (re.findall(r"\d+", style.get(key, "")) for key in ("fg-color", "bg-color"))
@@ -120,20 +163,44 @@ class _Writer:
         part = self._parts.get(path)
         if part is None or depth > MAX_DEPTH:
             return ""
-        if path in self._fields:
-            return _field(self._fields[path])
         marks = not is_marked and depth > 0 and (_is_out_of_sight(part) or part.box[3] < self._top - _FAR)
         pieces = [self.write(child, depth + 1, is_marked or marks) for child in part.children]
+        if path in self._fields:
+            return self._field(self._fields[path], part, pieces)
         if part.role == "row":
-            words = "| " + " | ".join(" ".join(piece.split()).replace("|", "\\|") for piece in pieces) + " |"
+            words = self._row(part, pieces)
         else:
+            insertions = [(at, " ") for at in part.gaps]
+            for start, end in [] if is_marked or marks else part.unseen:
+                insertions += [(start, _UNSEEN_FROM), (end, _UNSEEN_TO)]
             text, inner = part.text, iter(pieces)
-            for start, end in sorted([] if is_marked or marks else part.unseen, reverse=True):
-                text = text[:start] + _UNSEEN_FROM + text[start:end] + _UNSEEN_TO + text[end:]
+            for at, inserted in sorted(insertions, key=lambda each: (-each[0], each[1] == _UNSEEN_TO)):
+                text = text[:at] + inserted + text[at:]
             words = _decorated(part, re.sub(spi.EMBEDDED, lambda _: next(inner, ""), text))
         if marks and words.strip():
             words = _UNSEEN_FROM + words.strip() + _UNSEEN_TO
         return words if part.role in _INLINE else f"\n{words}\n"
+
+    def _row(self, row: _Part, pieces: list[str]) -> str:
+        """A cell that spans others leaves their places empty, so that each value stays under its heading."""
+        cells: list[str] = []
+        for child, piece in zip(row.children, pieces, strict=True):
+            column = self._parts[child].column if child in self._parts else None
+            cells += [""] * min((column or 0) - len(cells), 100)
+            cells.append(" ".join(piece.split()).replace("|", "\\|"))
+        return f"| {' | '.join(cells)} |"
+
+    def _field(self, node: Node, part: _Part, pieces: list[str]) -> str:
+        inner = [self._parts[child] for child in part.children if child in self._parts]
+        if node.role in ("checkbox", "radio"):
+            value = "checked" if "checked" in node.states else "not checked"
+        elif node.role == "listbox":
+            value = ", ".join(own_words(each.text) for each in inner if spi.has(each.state, spi.SELECTED))
+        elif any(each.role == "spinbutton" for each in inner):
+            value = "/".join(each.text for each in inner if each.role in INPUTS)
+        else:
+            value = "".join(pieces).strip() if node.role == "field" and pieces else node.text
+        return f" [{node.role} {node.name}".rstrip() + f": {value}] "
 
 
 def _is_out_of_sight(part: _Part) -> bool:
@@ -149,13 +216,8 @@ def _decorated(part: _Part, words: str) -> str:
         return f"[{label}]({part.address})" if part.address else label
     if part.role == "button":
         return f" [button: {label}] "
+    if part.role in _SET_APART.values():
+        return f"^{label}" if part.role == "raised" else f"~~{label}~~"
     if part.role == "image":
         return f"[image: {label}]" if label else ""
     return f"# {label}" if part.role == "heading" else words
-
-
-def _field(node: Node) -> str:
-    value = (
-        ("checked" if "checked" in node.states else "not checked") if node.role in ("checkbox", "radio") else node.text
-    )
-    return f" [{node.role} {node.name}".rstrip() + f": {value}] "

@@ -118,11 +118,14 @@ class Scene:
         return list(found)
 
     async def _captioned(self, nodes: list[Node]) -> list[Node]:
+        with_hours = {node.parent for node in nodes if (node.role, node.name) == ("spinbutton", "Hours")}
         frames = {node.id for node in nodes if node.role == "frame"}
         for node in nodes:
             # A frame that holds no page holds one of the browser's prompts, whatever role that gives itself.
             if node.parent in frames and node.role != "page":
                 node.role = "dialog"
+            elif node.role == "group" and node.id in with_hours:
+                node.role = "field"
         inputs = [node for node in nodes if node.role in INPUTS][:_MOST_CAPTIONS]
         captions = (caption_of(self.link, path_of(node), node.role in ("checkbox", "radio")) for node in inputs)
         for node, caption in zip(inputs, await asyncio.gather(*captions), strict=True):
@@ -133,15 +136,8 @@ class Scene:
         """What a click would reach, and then each of its ancestors."""
         root = next((path for path, box in self.popups if contains(box, point)), self.frame)
         if self.is_browser:
-            reached = await self._descend(root, point)
-            # Firefox gives up where the point is on a thing that fills its page, unless the page itself is asked.
-            if reached == self.frame and (page := await self.page()):
-                reached = (
-                    await self._descend(page, point)
-                    if contains(box_of(await self.link.one(page, spi.EXTENTS)), point)
-                    else reached
-                )
-            return await self._captioned(await describe(self.link, await lineage(self.link, [reached])))
+            line = await lineage(self.link, [await self._descend(root, point)])
+            return await self._captioned(await describe(self.link, line))
         # These toolkits answer wrongly in menus, so take the smallest box around the point.
         menu = next((box for box in self.popup_boxes if contains(box, point)), None)
         if menu and root == self.frame:

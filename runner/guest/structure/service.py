@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from itertools import takewhile
 
 from runner.guest.pointer import Pointer
 from runner.guest.settle import Settler
@@ -12,16 +13,15 @@ from runner.guest.structure.nodes import (
     box_of,
     describe,
     focused_among,
-    lineage,
     own_words,
     path_of,
     paths,
     split_id,
     unpadded,
 )
-from runner.guest.structure.page_text import flat_text, page_text
+from runner.guest.structure.page_text import page_text
 from runner.guest.structure.scene import Scene
-from runner.guest.structure.surroundings import surroundings_of
+from runner.guest.structure.surroundings import setting_of, surroundings_of
 from runner.guest.structure.watch import Watch
 from runner.guest.windows import OFFICE, Windows
 from runner.wire.channel import Failure
@@ -40,8 +40,6 @@ from runner.wire.shapes import (
 )
 from runner.wire.waiting import until
 
-_ROWS = ("row", "item")
-_MOST_TWINS_CHECKED = 400
 _MOST_ENTRIES = 5000
 _ANYWHERE = 6
 
@@ -130,7 +128,7 @@ class Structure:
         link, path = await self._find(node_id)
         text: str | None = await link.one(path, spi.TEXT)
         if text and spi.EMBEDDED in text:
-            return (await page_text(link, path))[:MAX_TEXT]
+            return (await page_text(link, path, inside_only=True))[:MAX_TEXT]
         return text and unpadded(text)[:MAX_TEXT]
 
     async def surroundings(self, node_id: str, with_buttons: bool = False) -> Surroundings:
@@ -173,7 +171,9 @@ class Structure:
             if not scene.is_browser:
                 break
             for point in points:
-                if any(node.id == node_id for node in await scene.at(point)):
+                chain = await scene.at(point)
+                inner = takewhile(lambda node: node.id != node_id, chain)
+                if any(node.id == node_id for node in chain) and not any(n.role in ("button", "link") for n in inner):
                     return point
             if not scrolls:
                 break
@@ -184,26 +184,7 @@ class Structure:
         return points[0]
 
     async def setting(self, node_id: str) -> Setting:
-        link, path = await self._find(node_id)
-        line = await describe(link, await lineage(link, [path]))
-        page = next((node for node in reversed(line) if node.role == "page"), None)
-        if not page or page is line[0]:
-            return Setting()
-        control, holders = line[0], line[1 : line.index(page)]
-        alike = (
-            [] if control.role == "text" else paths(await link.one(path_of(page), spi.matches(roles=[control.role])))
-        )
-        names = await link.each(alike, spi.NAME) if len(alike) <= _MOST_TWINS_CHECKED else []
-        twins = sum(own_words(name) == control.name for name in names) - 1
-        row = next((node for node in holders if node.role in _ROWS), None)
-        setting = Setting(twins=max(0, twins), is_in_row=row is not None)
-        for holder in [row] if row else holders[:5] if twins > 0 else []:
-            inner = paths(await link.one(path_of(holder), spi.CHILDREN))[:12]
-            texts = [holder.text, *await flat_text(link, inner, most_objects=12)]
-            setting.neighbours = [text[:80] for text in texts if text and text != control.name]
-            if setting.neighbours:
-                break
-        return setting
+        return await setting_of(*await self._find(node_id))
 
     async def _show_its_place(self, window: Window) -> None:
         """LibreOffice reports everything a menu bar's height too high until the pointer has moved within it."""
@@ -227,6 +208,9 @@ class Structure:
             [(path, spi.method("Text.GetRangeExtents", "iiu", *span, spi.ON_SCREEN)) for span in spans]
         )
         boxes = [box_of(each) for each in ([*ranges, extents] if start >= 0 else [extents, *ranges])]
+        # A card that is a link may have a button of its own in the middle.
+        left, top, right, bottom = box_of(extents)
+        boxes += [(left, top, left + 16, top + 16), (right - 16, bottom - 16, right, bottom)] * (bottom - top > 40)
         bounds = [scene.window.box, *self._windows.popups()]
         clipped = (max((overlap(box, bound) for bound in bounds), key=area) for box in boxes)
         return [box for box in clipped if area(box)]

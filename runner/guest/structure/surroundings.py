@@ -1,13 +1,50 @@
-"""What a control is part of, as far as that bears on what working it would do."""
+"""What a control is part of: what tells it from others like it, and what bears on what working it would do."""
 
 from runner.guest.structure import protocol as spi
 from runner.guest.structure.link import Link
-from runner.guest.structure.nodes import describe, lineage, paths
+from runner.guest.structure.nodes import describe, lineage, own_words, path_of, paths
 from runner.guest.structure.page_text import flat_text
-from runner.wire.shapes import Surroundings
+from runner.wire.shapes import CONTROLS, Node, Setting, Surroundings
 
 _LEVELS_AROUND = 3
 _MOST_BUTTONS = 6
+_MOST_TWINS_CHECKED = 400
+_MOST_NEIGHBOURS = 8
+
+
+async def setting_of(link: Link, path: str) -> Setting:
+    line = await describe(link, await lineage(link, [path]))
+    page = next((node for node in reversed(line) if node.role == "page"), None)
+    if not page or page is line[0]:
+        return Setting()
+    control, holders = line[0], line[1 : line.index(page) + 1]
+    alike = [] if control.role == "text" else paths(await link.one(path_of(page), spi.matches(roles=[control.role])))
+    names = await link.each(alike, spi.NAME) if len(alike) <= _MOST_TWINS_CHECKED else []
+    twins = max(0, sum(own_words(name) == control.name for name in names) - 1)
+    if row := next((node for node in holders if node.role in ("row", "item")), None):
+        cells = paths(await link.one(path_of(row), spi.CHILDREN))[:12]
+        return Setting(twins, True, _besides(control, [row.text, *await flat_text(link, cells, most_objects=12)]))
+    for branch, holder in zip(line, holders[:5] if twins else [], strict=False):
+        if words := await _words_before(link, control, branch, holder):
+            return Setting(twins, False, words)
+    return Setting(twins)
+
+
+async def _words_before(link: Link, control: Node, branch: Node, holder: Node) -> list[str]:
+    """Back to the last control like it, since the holder may be a flat run of many cards."""
+    children = paths(await link.one(path_of(holder), spi.CHILDREN))
+    place = children.index(path_of(branch)) if path_of(branch) in children else 0
+    earlier = children[max(0, place - _MOST_NEIGHBOURS) : place]
+    roles, texts = await link.each(earlier, spi.ROLE), await flat_text(link, earlier, most_objects=12)
+    start = max((index + 1 for index, text in enumerate(texts) if control.name and control.name in text), default=0)
+    words = [
+        text for role, text in zip(roles[start:], texts[start:], strict=True) if spi.role_name(role) not in CONTROLS
+    ]
+    return _besides(control, words or [holder.text * (holder.role != "page")])
+
+
+def _besides(control: Node, texts: list[str]) -> list[str]:
+    return [text[:80] for text in texts if text and text != control.name]
 
 
 async def surroundings_of(link: Link, path: str, with_buttons: bool) -> Surroundings:
