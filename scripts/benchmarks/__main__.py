@@ -7,7 +7,18 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scripts.benchmarks import actions, approvals, bench_desktop, replay_baseline, report, seeing, starting
+from scripts.benchmarks import (
+    actions,
+    approvals,
+    bench_desktop,
+    queue_kills,
+    queue_speed,
+    replay_baseline,
+    report,
+    seeing,
+    starting,
+    view,
+)
 from tests.support.site import Site
 
 
@@ -23,6 +34,12 @@ def main() -> int:
             "approvals": lambda: asyncio.run(approvals.approvals(site)),
             "replay": replay_baseline.against_baseline,
             "replay50": replay_baseline.fifty_times,
+            "view": lambda: asyncio.run(view.view(site)),
+            "warm": queue_speed.warm,
+            "throughput": queue_speed.throughput,
+            "overhead": queue_speed.overhead,
+            "scale": queue_speed.scale,
+            "kills": queue_kills.kills,
         }
         parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
         parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(parts)} (default: all)")

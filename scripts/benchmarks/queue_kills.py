@@ -3,12 +3,10 @@
 python -m scripts.benchmarks.queue_kills [--tasks N] [--kills N] [--seed N]
 """
 
-import argparse
 import json
 import os
 import random
 import subprocess
-import sys
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -81,12 +79,3 @@ def kills(tasks: int = 200, count: int = 20, seed: int = 1) -> None:
     measured = f"{found.lost} lost, {found.done_twice} twice, {found.containers} containers; {dict(found.statuses)}"
     is_met = found.kills == count and not (found.lost or found.done_twice or found.containers)
     report.figure(f"{tasks} tasks, {found.kills} kills, {found.seconds:.0f} s", measured, "each row once", is_met)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    for option, default in {"tasks": 200, "kills": 20, "seed": 1}.items():
-        parser.add_argument(f"--{option}", type=int, default=default)
-    options = parser.parse_args()
-    kills(options.tasks, options.kills, options.seed)
-    sys.exit(bool(report.missed))

@@ -3,7 +3,6 @@
 python -m scripts.benchmarks.queue_speed [PART]... [--rows N] [--rounds N] [--jobs N] [--turns N]
 """
 
-import argparse
 import json
 import os
 import signal
@@ -155,24 +154,3 @@ def scale(rows: int = 10_000) -> None:
     queueing, listing = queueing_seconds(rows), ls_seconds(rows)
     report.figure(f"{rows:,} rows validated and queued", f"{queueing:.1f} s", "10 s", queueing < 10)
     report.figure(f"ls with {rows:,} runs", f"{listing:.2f} s", "0.5 s", listing < 0.5)
-
-
-def main() -> int:
-    parts = {
-        "warm": lambda: warm(options.rounds),
-        "throughput": lambda: throughput(options.jobs, options.turns),
-        "overhead": overhead,
-        "scale": lambda: scale(options.rows),
-    }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(parts)} (default: all)")
-    for name, default in {"rows": 10_000, "rounds": 5, "jobs": 8, "turns": 5}.items():
-        parser.add_argument(f"--{name}", type=int, default=default)
-    options = parser.parse_args()
-    for name in options.parts or parts:
-        parts[name]()
-    return int(bool(report.missed))
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,11 +1,9 @@
 """Replays the shipped example many times, some with the site's layout changed, and checks what each run saved."""
 
-import argparse
 import json
 import os
 import random
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -104,20 +102,3 @@ def measure(runs: int = 50, changed: int | None = None, seed: int = 0) -> list[T
         trials.append(done := trial(seed + number, is_changed=number >= runs - changed))
         print(f"seed {seed + number}: {done.seconds:.1f} s, {done.fault or 'passed'}", file=sys.stderr)
     return trials
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("runs", type=int, nargs="?", default=50)
-    parser.add_argument("--changed", type=int, help="how many have a changed layout (default: two in five)")
-    parser.add_argument("--seed", type=int, default=0)
-    trials = measure(**vars(parser.parse_args()))
-    for label, kinds in (("all", (False, True)), ("as shipped", (False,)), ("layout changed", (True,))):
-        if group := [each for each in trials if each.is_changed in kinds]:
-            passes, median = sum(not each.fault for each in group), statistics.median(each.seconds for each in group)
-            print(f"{label}: {passes} of {len(group)} passed; median {median:.1f} s")
-    return int(any(each.fault for each in trials))
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -3,10 +3,7 @@
 python -m scripts.benchmarks.view [--seconds N] [--rounds N]
 """
 
-import argparse
 import asyncio
-import os
-import tempfile
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -14,6 +11,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from runner import Desktop
+from scripts.benchmarks.report import figure
 from tests.support.driving import Driver, action, click, key, opened, typed
 from tests.support.site import Site
 from tests.web.page import Page, served
@@ -87,18 +85,13 @@ async def _watching(page: Page, run_id: str) -> AsyncIterator[None]:
             watcher.result()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=5, help="of the moving screen (default 5)")
-    parser.add_argument("--rounds", type=int, default=8, help="of actions, each unwatched and watched (default 8)")
-    options = parser.parse_args()
-    with Site() as site, tempfile.TemporaryDirectory() as home:
-        os.environ["HOTDESK_HOME"] = home
-        figures = asyncio.run(measure_view(site, options.seconds, options.rounds))
-    print(f"{figures.frames_per_second:.1f} frames a second (target: 15 or more)")
-    times = f"{figures.unwatched_seconds:.2f} s a round unwatched, {figures.watched_seconds:.2f} s watched"
-    print(f"{figures.slowdown:+.1%} for the agent (target: under 10%); {times}")
-
-
-if __name__ == "__main__":
-    main()
+async def view(site: Site) -> None:
+    found = await measure_view(site)
+    figure(
+        "Live view of a moving screen",
+        f"{found.frames_per_second:.1f} frames a second",
+        "15",
+        found.frames_per_second >= 15,
+    )
+    measured = f"{found.watched_seconds:.2f} s against {found.unwatched_seconds:.2f} s: {found.slowdown:+.0%}"
+    figure("A round of actions while watched", measured, "10%", found.slowdown < 0.1)
