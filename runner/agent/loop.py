@@ -39,6 +39,7 @@ class Agent:
         self._said: list[str] = []
         self._request = self._run.task.text
         self._turn_limit = settings.max_steps
+        self._actions_at_start = self._run.actions
         self._answers: list[Answer] = []
         self._failed_checks: list[list[str]] = []
         self._has_warned_of_price = "max_cost" in settings.model_fields_set
@@ -131,16 +132,11 @@ class Agent:
         if claim.outcome == "impossible":
             await self._road.finish_up()
             return Ending("failed", f"The model could not do the task: {str(claim.answer)[:500]}", claim.answer)
+        if not self._conversation.sees and self._run.actions == self._actions_at_start:
+            return self._after_failed_check(claim, ["You cannot see the screen, and have not read anything."])
         finding = await check_claim(self._road, self._evidence, claim, self._request)
         if finding.problems:
-            problems = " ".join(finding.problems)
-            self._run.emit(Check(ok=False, text=problems))
-            self._failed_checks.append(finding.problems)
-            if self._failed_checks.count(finding.problems) > 1 or len(self._failed_checks) >= _MOST_FAILED_CHECKS:
-                return Ending(
-                    "failed", f"The model said that it was done, but the check failed. {problems}", claim.answer
-                )
-            return f"Not accepted. {problems}"
+            return self._after_failed_check(claim, finding.problems)
         if contents := await self._evidence.show_unseen(finding.files):
             return f"{contents}\nIf that is what was asked for, call `finish` again."
         opened = ", ".join(file.path for file in finding.files[:5])
@@ -149,6 +145,14 @@ class Agent:
             return Ending("failed", f"The test found a fault: {str(claim.answer)[:500]}", finding.answer)
         skipped = f" It left out on purpose: {', '.join(claim.skipped)}." if claim.skipped else ""
         return Ending("succeeded", f"The model finished, and its claim passed the checks.{skipped}", finding.answer)
+
+    def _after_failed_check(self, claim: Claim, problems: list[str]) -> Ending | str:
+        text = " ".join(problems)
+        self._run.emit(Check(ok=False, text=text))
+        self._failed_checks.append(problems)
+        if self._failed_checks.count(problems) > 1 or len(self._failed_checks) >= _MOST_FAILED_CHECKS:
+            return Ending("failed", f"The model said that it was done, but the check failed. {text}", claim.answer)
+        return f"Not accepted. {text}"
 
     def _note_rut(self, rut: Rut, turn: Turn, picture: bytes) -> str:
         done = json.dumps([answer.call.arguments for answer in turn.answers], ensure_ascii=False, sort_keys=True)

@@ -5,61 +5,30 @@ resolve the target, hover and verify, record the intent, act, settle, check the 
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-from runner.desktop import account, actions, forms, keying, opening, pointing, reading
+from runner.desktop import account, actions, reading
 from runner.desktop.actions import Action, parse_action
 from runner.desktop.approach import SHOWN
 from runner.desktop.controls import Session
 from runner.desktop.expect import AFTER_ACTION_SECONDS, State, await_expectation
 from runner.desktop.frame import Frame
 from runner.desktop.guest import Guest
+from runner.desktop.handlers import HANDLERS
 from runner.desktop.step import Step, Workspace
+from runner.desktop.surprise import Lookout, prompt_id
 from runner.desktop.tree import quoted
 from runner.errors import ActionFailed, DesktopDied, TaskFailed
 from runner.policy.steering import Interrupted
 from runner.runs.events import Outcome
 from runner.sandbox.sandbox import Sandbox
-from runner.wire.shapes import Situation
 from runner.wire.waiting import until
 
 WAIT_FOR_SECONDS = 10.0
 _MOST_RECORDED = 2000
 _STALLED_LOOKS = 100
 """A download that brings nothing for ten seconds is given up."""
-
-
-async def _announce_wait(step: Step, action: actions.WaitFor) -> str:
-    step.record("wait for " + ", ".join(f"{name} {quoted(what)}" for name, what in action.conditions.items()))
-    return ""
-
-
-_HANDLERS: dict[type[Action], Callable[[Step, Any], Awaitable[str]]] = {
-    actions.Click: pointing.click,
-    actions.Hover: pointing.hover,
-    actions.MouseButton: pointing.mouse_button,
-    actions.Drag: pointing.drag,
-    actions.Scroll: pointing.scroll,
-    actions.Locate: pointing.point_at,
-    actions.Type: keying.type_text,
-    actions.Key: keying.key,
-    actions.HoldKey: keying.hold_key,
-    actions.Fill: forms.fill,
-    actions.Select: forms.select,
-    actions.Open: opening.open_target,
-    actions.FocusWindow: opening.focus_window,
-    actions.WriteCells: opening.write_cells,
-    actions.SaveAs: opening.save_as,
-    actions.Shell: opening.shell,
-    actions.Read: reading.read,
-    actions.Snapshot: reading.snapshot,
-    actions.Wait: reading.wait,
-    actions.Zoom: reading.zoom,
-    actions.Look: reading.look,
-    actions.WaitFor: _announce_wait,
-}
 
 
 @dataclass(frozen=True)
@@ -69,8 +38,6 @@ class StepResult:
     expectation: State | None = None
     picture: bytes | None = None
     """What `screenshot` or `zoom` took."""
-    changed: bool = False
-    is_input: bool = False
     error: ActionFailed | None = None
 
 
@@ -96,8 +63,7 @@ class Road:
         self.screen = b""
         self.screen_path = ""
         self._steps = 0
-        self._known = self._accounted = space.now
-        self._surprise: str | None = None
+        self._accounted, self._lookout = space.now, Lookout(space.now)
         self._has_acted = self._has_changed = self._is_restless = False
         self._is_fresh = False
         self._files: dict[str, str] = {}
@@ -170,7 +136,7 @@ class Road:
         lines = [account.HANDED_BACK] * steering.has_missed_takeover
         steering.has_missed_takeover = False
         lines += account.window_changes(self._accounted, space.now)
-        if space.now.prompt and _dialog_of(space.now) != _dialog_of(self._accounted):
+        if space.now.prompt and prompt_id(space.now) != prompt_id(self._accounted):
             lines.append(f"Message box: {quoted(await self._prompt_text(), 500)}")
         has_texts = any(seen.appeared for seen in space.news)
         gone = await space.guest.get(list[str], "structure.gone") if has_texts else []
@@ -184,9 +150,8 @@ class Road:
         picture = await space.guest.picture(space.frame.image) if is_scaled else self.screen
 
         self._files = {file.path: file.sha256 for file in files}
-        self._known = self._accounted = space.now
+        self._accounted, self._lookout = space.now, Lookout(space.now)
         self._has_acted = self._has_changed = self._is_restless = self._is_fresh = False
-        self._surprise = None
         space.news.clear()
         return Account(space.secrets.redact("\n".join(lines)), picture, written)
 
@@ -198,13 +163,12 @@ class Road:
         text, state, error, before = "", None, None, self.screen
         try:
             if not self._is_fresh:
-                await space.observe()
-                self._note_surprise(was_expected=False, was_asked_for=False)
+                self._lookout.note(await space.observe())
             step.action = action = parse_action(given).scaled(space.frame.to_screen)
             self._admit(action)
             # A text that came and went before a `wait_for` began is what it was waiting for.
             since = 0 if isinstance(action, actions.WaitFor) else len(space.news)
-            text = await _HANDLERS[type(action)](step, action)
+            text = await HANDLERS[type(action)](step, action)
             expect = action if isinstance(action, actions.WaitFor) else action.expect
             if expect:
                 step.record(action.action.replace("_", " "))
@@ -226,7 +190,7 @@ class Road:
         self._has_acted |= is_input and step.is_recorded
         self._has_changed |= changed or isinstance(step.action, actions.Shell)
         self._is_restless = not step.is_settled
-        self._note_surprise(state == "met", not isinstance(step.action, _NEVER_ASK_FOR_A_DIALOG))
+        self._lookout.note(space.now, step.action, was_expected=state == "met")
         if is_input:
             space.last_read = None
         front = space.now.front
@@ -243,7 +207,7 @@ class Road:
                 seconds=time.monotonic() - began,
             )
         )
-        return StepResult(error is None, text, state, step.picture, changed, is_input, error)
+        return StepResult(error is None, text, state, step.picture, error)
 
     async def _look(self) -> None:
         space = self.space
@@ -259,35 +223,13 @@ class Road:
     def _admit(self, action: Action) -> None:
         if action.bypasses_interface and self.space.settings.gui_only:
             raise ActionFailed(f"This task may use only the interface, so there is no `{action.action}`.")
-        # A named target is looked for in whatever is in front, so it cannot go astray.
-        is_blind = isinstance(action, _BLIND) and not (isinstance(action, actions.Aimed) and action.is_named)
-        if self._surprise and is_blind:
-            raise ActionFailed(f"{self._surprise}, so this was not done. Deal with it, or `expect` it next time.")
-
-    def _note_surprise(self, was_expected: bool, was_asked_for: bool) -> None:
-        now, known = self.space.now, self._known
-        self._known = now
-        if _dialog_of(now) == _dialog_of(known) and _front_id(now) == _front_id(known):
-            self._surprise = None if was_expected else self._surprise
-            return
-        is_new = now.front and now.front.id not in {window.id for window in known.windows}
-        self._surprise = None
-        if was_expected or not now.front:
-            return
-        if now.prompt:
-            self._surprise = "A message box has come up"
-        elif not was_asked_for and is_new:
-            self._surprise = f"{quoted(now.front.title)} has come to the front"
+        self._lookout.admit(action)
 
     async def _prompt_text(self) -> str:
         try:
             return " | ".join((await reading.shown_text(self.space)).splitlines())
         except ActionFailed:
             return ""
-
-
-_BLIND = (actions.Click, actions.MouseButton, actions.Drag, actions.Type, actions.Key, actions.HoldKey)
-_NEVER_ASK_FOR_A_DIALOG = (actions.Fill, actions.Select, actions.WriteCells, actions.SaveAs, actions.Scroll)
 
 
 def narrate(results: Sequence[StepResult], planned: int) -> str:
@@ -297,14 +239,6 @@ def narrate(results: Sequence[StepResult], planned: int) -> str:
     lines = [f"{n}. {'' if result.ok else 'FAILED: '}{result.text}" for n, result in enumerate(results, 1)]
     left = planned - len(results)
     return "\n".join(lines + [f"The {left} after it did not run."] * bool(left))
-
-
-def _front_id(situation: Situation) -> int | None:
-    return situation.front.id if situation.front else None
-
-
-def _dialog_of(situation: Situation) -> str | None:
-    return situation.prompt.id if situation.prompt else None
 
 
 def _attempt(action: Action) -> str:

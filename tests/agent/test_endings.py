@@ -104,7 +104,9 @@ def test_an_unknown_price_is_told_before_the_first_turn(hotdesk):
 
 
 def test_a_vendors_safety_check_is_never_accepted_unasked(hotdesk):
-    result, _ = play(hotdesk, [[["left_click", {"coordinate": [5, 5], "safety": "This buys something."}]]], wire="openai")
+    result, _ = play(
+        hotdesk, [[["left_click", {"coordinate": [5, 5], "safety": "This buys something."}]]], wire="openai"
+    )
     assert (result["status"], result["actions"]) == ("failed", 0)
     assert "This buys something." in result["reason"]
 
@@ -112,9 +114,10 @@ def test_a_vendors_safety_check_is_never_accepted_unasked(hotdesk):
 def test_a_model_that_cannot_see_works_from_structure(hotdesk, site):
     page = site.page("<button onclick='note(1)'>Go</button>")
     site.notes.clear()
-    script = [[desktop(action("snapshot"))], [desktop(click("Go"))], [finish()]]
+    script = [[finish("It shows a cat.")], [desktop(action("snapshot"))], [desktop(click("Go"))], [finish()]]
     result, vendor = play(hotdesk, script, "--expose", site.port, "--open", page, wire="compatible", vision="refuses")
     assert "cannot see images" in result["stderr"]
+    assert "have not read anything" in result["stderr"]
     assert not vendor.images(len(vendor.requests) - 1)
     assert site.notes == ["1"]
 
@@ -136,7 +139,12 @@ def test_the_plan_outlasts_the_history(hotdesk):
 
 
 def test_a_kept_desktop_takes_follow_ups_with_its_history(hotdesk, tmp_path):
-    script = [[shell("echo one > /tmp/kept")], [finish("First.")], [shell("cat /tmp/kept more.txt")], [finish("Second.")]]
+    script = [
+        [shell("echo one > /tmp/kept")],
+        [finish("First.")],
+        [shell("cat /tmp/kept more.txt")],
+        [finish("Second.")],
+    ]
     (tmp_path / "more.txt").write_text("two")
 
     def times_kept():

@@ -20,7 +20,12 @@ def test_a_sheet_goes_in_and_a_report_comes_out(hotdesk, tmp_path):
     (tmp_path / "sales.csv").write_text(SALES)
     script = [
         ["Opening it.", desktop(opened("sales.csv"))],
-        [desktop(action("write_cells", start="A4", rows=[["Total", "=SUM(B2:B3)"]]), action("save_as", file="report.xlsx"))],
+        [
+            desktop(
+                action("write_cells", start="A4", rows=[["Total", "=SUM(B2:B3)"]]),
+                action("save_as", file="report.xlsx"),
+            )
+        ],
         [finish("The total is 42.", files=["report.xlsx"])],
     ]
     result, vendor = play(hotdesk, script, "-i", "sales.csv", "-o", "out", "--expect", "report.xlsx", task=TASK)
@@ -50,7 +55,9 @@ def test_a_sheet_goes_in_and_a_report_comes_out(hotdesk, tmp_path):
     [("anthropic", None), ("anthropic", "claude-sonnet-4-6"), ("openai", None), ("gemini", None), ("compatible", None)],
 )
 def test_every_vendors_own_tool_works_the_desktop(hotdesk, site, wire, model):
-    page = site.page("""<textarea style="position:fixed;inset:0 0 0 50%" onkeyup="event.key == 'Enter' && note(value)">""")
+    page = site.page(
+        """<textarea style="position:fixed;inset:0 0 0 50%" onkeyup="event.key == 'Enter' && note(value)">"""
+    )
     site.notes.clear()
     aim = [750, 500] if wire == "gemini" else [960, 400]
     calls = [["left_click", {"coordinate": aim}], ["type", {"text": "Ça 好"}], ["key", {"text": "Return"}]]
@@ -114,7 +121,8 @@ def test_a_click_on_a_place_that_has_changed_since_the_screenshot_is_held_back(h
     site.routes["/go"] = lambda request: request.answer(b"ok", 200 if site.notes else 404)
     page = site.page("""<button id=b onclick="note('pressed')" style="position:fixed;inset:0">Keep</button><script>
         const poll = setInterval(async () => {
-          if ((await fetch("/go")).ok) { clearInterval(poll); b.style.background = "red"; b.textContent = "Wipe"; note("swapped") }
+          if ((await fetch("/go")).ok) {
+            clearInterval(poll); b.style.background = "red"; b.textContent = "Wipe"; note("swapped") }
         }, 300)</script>""")
     site.notes.clear()
 

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,8 @@ from tests.support.vendor import KEY, Vendor
 
 def kill_inside(container_id, name, how="KILL"):
     script = f'for p in /proc/[0-9]*; do [ "$(cat $p/comm)" = {name} ] && kill -{how} "${{p#/proc/}}"; done; true'
-    docker("exec", container_id, "sh", "-c", script)
+    # Unchecked, since the container may end before the command does.
+    subprocess.run(["docker", "exec", container_id, "sh", "-c", script], check=False)
 
 
 async def test_both_containers_are_locked_down(monkeypatch):
