@@ -4,6 +4,7 @@ A character that the layout lacks is bound to a spare key. Bindings are never un
 application has read the keys before them, because it looks a key up when it gets to it and not when it was pressed.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from Xlib import XK, X
@@ -58,6 +59,8 @@ class Keyboard:
                 codes = self._codes([keysym])
                 self._send(X.KeyPress, codes)
                 self._send(X.KeyRelease, reversed(codes))
+                # At once, so that the application works on this key while the next is being made.
+                self._display.x.flush()
                 # These queue Enter as a command, which the letters after it would overtake.
                 if keysym in _CONTROL_CHARACTERS.values() and front and front.app in ("writer", "impress"):
                     await self._windows.caught_up()
@@ -116,7 +119,8 @@ class Keyboard:
         yield run
 
     async def _bind(self, keysyms: list[int]) -> None:
-        foreign = list(dict.fromkeys(keysym for keysym in keysyms if keysym not in self._layout))
+        # The commonest get the places that need no Shift.
+        foreign = [keysym for keysym, _ in Counter(keysyms).most_common() if keysym not in self._layout]
         if all(keysym in self._bound for keysym in foreign):
             return
         await self._windows.caught_up()
