@@ -1,4 +1,4 @@
-"""Where Hotdesk keeps its state."""
+"""Where Hotdesk keeps its state, and the files that come with it."""
 
 import os
 from pathlib import Path
@@ -11,3 +11,8 @@ def home() -> Path:
     from platformdirs import user_data_path
 
     return user_data_path("hotdesk", appauthor=False).resolve()
+
+
+def shipped(package: Path) -> Path:
+    """Where `images/` and `suites/` are: inside an installed package, and beside a checkout's."""
+    return package / "bundled" if (package / "bundled").is_dir() else package.parent

@@ -131,7 +131,8 @@ class Agent:
             return "Not finished yet, because the user has said something."
         if claim.outcome == "impossible":
             await self._road.finish_up()
-            return Ending("failed", f"The model could not do the task: {str(claim.answer)[:500]}", claim.answer)
+            reason = f"The model could not do the task: {str(claim.answer)[:500]}"
+            return Ending("failed", reason, claim.answer, claim.outcome)
         if not self._conversation.sees and self._run.actions == self._actions_at_start:
             return self._after_failed_check(claim, ["You cannot see the screen, and have not read anything."])
         finding = await check_claim(self._road, self._evidence, claim, self._request)
@@ -142,9 +143,10 @@ class Agent:
         opened = ", ".join(file.path for file in finding.files[:5])
         self._run.emit(Check(ok=True, text=f"Nothing is missing or unsaved{f'; files: {opened}' if opened else ''}."))
         if claim.outcome == "fault_found":
-            return Ending("failed", f"The test found a fault: {str(claim.answer)[:500]}", finding.answer)
+            return Ending("failed", f"The test found a fault: {str(claim.answer)[:500]}", finding.answer, claim.outcome)
         skipped = f" It left out on purpose: {', '.join(claim.skipped)}." if claim.skipped else ""
-        return Ending("succeeded", f"The model finished, and its claim passed the checks.{skipped}", finding.answer)
+        reason = f"The model finished, and its claim passed the checks.{skipped}"
+        return Ending("succeeded", reason, finding.answer, claim.outcome)
 
     def _after_failed_check(self, claim: Claim, problems: list[str]) -> Ending | str:
         text = " ".join(problems)

@@ -17,6 +17,7 @@ _COMMANDS = {
     **dict.fromkeys(("say", "approve", "deny", "pause", "resume", "stop", "go"), "steer"),
     **dict.fromkeys(("batch", "submit", "worker"), "batch"),
     "queue": "queue",
+    "eval": "evaluate",
     "ui": "ui",
     "desk": "desk",
     "mcp": "serve",
@@ -31,8 +32,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"runner.cli.{_COMMANDS[cmd_name]}"), cmd_name)
-        return command
+        members = vars(import_module(f"runner.cli.{_COMMANDS[cmd_name]}")).values()
+        return next(each for each in members if isinstance(each, click.Command) and each.name == cmd_name)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

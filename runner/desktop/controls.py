@@ -15,7 +15,7 @@ from runner.policy.secrets import Secrets
 from runner.policy.steering import Steering
 from runner.runs.control_server import Command
 from runner.runs.events import Event
-from runner.runs.result import Result, Status
+from runner.runs.result import Claimed, Result, Status
 from runner.runs.run import Run
 from runner.runs.task import Task
 
@@ -27,6 +27,7 @@ class Ending(NamedTuple):
     status: Status
     reason: str
     answer: Any = None
+    claim: Claimed | None = None
 
 
 STOPPED = Ending("stopped", "The user stopped it.")

@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from PIL import Image
 
+from runner.guest.checker import check
 from runner.guest.office.bridge import Bridge, NotRunning, kind_of, properties
 from runner.guest.office.documents import FORMATS, document_text
 from runner.guest.serve import open_channel
@@ -118,7 +119,7 @@ def _other_text(file: Path) -> str:
 
 async def main() -> None:
     reader = Reader()
-    channel = await open_channel({"shell": shell, "read": reader.read, "prepare": reader.start_office})
+    channel = await open_channel({"shell": shell, "read": reader.read, "prepare": reader.start_office, "check": check})
     await channel.run()
     os._exit(0)
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from runner.runs.result import Claimed
 from runner.settings import Strict
 
 
@@ -142,6 +143,7 @@ class Ended(Timed):
     status: Literal["succeeded", "failed", "stopped", "error"]
     reason: str
     answer: Any = None
+    claim: Claimed | None = None
 
 
 Event = Annotated[

@@ -104,6 +104,7 @@ class Totals:
             status=ending.status if ending else "running",
             reason=ending.reason if ending else "",
             answer=ending.answer if ending else None,
+            claim=ending.claim if ending else None,
             refused_hosts=list(self._refused.values()),
             screenshot=folder / screens[-1][1] if screens else None,
             started=self.started,

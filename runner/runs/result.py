@@ -8,6 +8,7 @@ from pydantic import Field
 from runner.settings import Strict
 
 Status = Literal["succeeded", "failed", "stopped", "error"]
+Claimed = Literal["done", "impossible", "fault_found"]
 
 
 class FileInfo(Strict):
@@ -34,6 +35,8 @@ class Result(Strict):
     """`running` is never stored: it is what a reader is told of a run that has not ended."""
     reason: str = ""
     answer: Any = None
+    claim: Claimed | None = None
+    """How the model said that the task ended, if that was accepted."""
     files: list[FileInfo] = Field(default_factory=list)
     delivered: dict[str, Path] = Field(default_factory=dict)
     """Where each file was copied to, by its path in `files`."""

@@ -14,7 +14,7 @@ from runner.runs.events import Ended, Event, Notice, Started
 from runner.runs.expect import parse_glob, unmatched
 from runner.runs.inputs import Inputs, survey
 from runner.runs.log import EVENTS, Totals, read_stored_result
-from runner.runs.result import FileInfo, Result, Status
+from runner.runs.result import Claimed, FileInfo, Result, Status
 from runner.runs.screens import SCREENS, screen_path
 from runner.runs.seal import seal
 from runner.runs.shared import SharedFolder, container_user
@@ -157,12 +157,12 @@ class Run:
             self.emit(Notice(text=f"Left out of the inputs, as a link, special file or Hotdesk's own state: {what}"))
         return names
 
-    def finish(self, status: Status, reason: str, answer: Any = None) -> Result:
+    def finish(self, status: Status, reason: str, answer: Any = None, claim: Claimed | None = None) -> Result:
         """Call once the container has ended. A second call returns the first one's result."""
         with self._finishing:
             if self._result:
                 return self._result
-            ended = Ended(status=status, reason=reason, answer=answer)
+            ended = Ended(status=status, reason=reason, answer=answer, claim=claim)
             try:
                 with self._lock:
                     self._result = self.conclude(ended, self.task.output)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from runner.errors import BadInput, EnvironmentFault
-from runner.home import home
+from runner.home import home, shipped
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -24,8 +24,7 @@ Context = Mapping[str, File]
 
 def desktop_context(package: Path = _PACKAGE) -> Context:
     """`Dockerfile.desktop`, `images/`, and under `guest/` what the image holds in /opt/hotdesk."""
-    bundled = package / "bundled"
-    source = bundled if bundled.is_dir() else package.parent
+    source = shipped(package)
     mss = _installed("mss")
     paths = {
         "Dockerfile": source / "Dockerfile.desktop",

@@ -34,6 +34,7 @@ class Blueprint:
     run_id: str
     shared: Path
     settings: Settings
+    is_read_only: bool = False
 
 
 class Container:
@@ -132,7 +133,7 @@ def _config(blueprint: Blueprint, command: Sequence[str], environment: Mapping[s
         # Any other driver would write the whole channel, typed secrets included, to the engine's disk.
         log_config=LogConfig(type="none"),
         tmpfs={"/tmp": "mode=1777,size=1g", "/home/desk": f"uid={uid},gid={gid},mode=700,size=1g"},
-        mounts=[Mount("/shared", str(blueprint.shared), type="bind")],
+        mounts=[Mount("/shared", str(blueprint.shared), type="bind", read_only=blueprint.is_read_only)],
     )
     # Not `create_container`, which would copy the user's proxy settings, credentials and all, into the container.
     return dict(

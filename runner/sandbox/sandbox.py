@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 
 from runner.errors import ActionFailed, DesktopDied, HotdeskError, TaskFailed
 from runner.runs.run import Run
@@ -28,9 +28,7 @@ class Sandbox:
         """A command may kill the toolbox, and then the next one gets a new one."""
         async with self._starting:
             if self._toolbox is None or self._toolbox.ended.done():
-                self._toolbox = await self._stack.enter_async_context(
-                    start_container(self._blueprint, "shell's container", _TOOLBOX, {})
-                )
+                self._toolbox = await self._stack.enter_async_context(start_toolbox(self._blueprint))
             return self._toolbox
 
     async def fault(self) -> HotdeskError:
@@ -49,6 +47,10 @@ class Sandbox:
             # A large folder is measured less often, so that watching it never takes much of a processor.
             pause = max(_WATCH_SECONDS, 10 * (loop.time() - began))
         return self.desktop.death(self.desktop.ended.result())
+
+
+def start_toolbox(blueprint: Blueprint) -> AbstractAsyncContextManager[Container]:
+    return start_container(blueprint, "shell's container", _TOOLBOX, {})
 
 
 @asynccontextmanager

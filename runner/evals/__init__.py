@@ -1,0 +1,1 @@
+"""Running a suite of cases against a model, and scoring each by its end state."""
