@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from runner.cli.options import given, json_option, model_options
+from runner.cli.options import given, habit_options, json_option, model_and_limit_options
 
 
 @click.command("eval")
@@ -15,7 +15,8 @@ from runner.cli.options import given, json_option, model_options
 @click.option("-j", "--jobs", type=click.IntRange(1, 64), default=1, metavar="N", help="Trials at once.")
 @click.option("--list", "only_list", is_flag=True, help="Print the cases' names, and run nothing.")
 @click.option("--verify", is_flag=True, help="Test the cases' checkers against their recipes, with no model.")
-@model_options
+@model_and_limit_options
+@habit_options
 @click.option("--timeout", type=float, metavar="SECONDS", help="Time limit of each trial (default 1800).")
 @json_option
 def evaluate(

@@ -23,6 +23,11 @@ def _flag(name: str, text: str) -> Callable[[Any], Any]:
     return click.option(name, is_flag=True, default=None, help=text)
 
 
+habit_options = _together(
+    _flag("--gui-only", "Withhold the shell, and whatever else bypasses the interface."),
+    click.option("--without", metavar="HABIT", multiple=True, help="Switch a habit off: structure, hover or checks."),
+)
+
 desktop_options = _together(
     click.option("-i", "--input", type=_PATH, multiple=True, help="Copy a file or folder into /shared."),
     click.option("-o", "--output", type=_PATH, metavar="DIR", help="Copy the new and changed files here at the end."),
@@ -51,17 +56,21 @@ desktop_options = _together(
     _flag("--watch", "Open the live view in your browser."),
     _flag("--attended", "Wait for `hotdesk approve` or the page, even with no terminal."),
     click.option("--pace", type=click.Choice(["fast", "human"]), help="`human` is slow enough to follow."),
-    _flag("--gui-only", "Withhold the shell, and whatever else bypasses the interface."),
+    habit_options,
     click.option("--screen", metavar="WxH", help="Screen size (default 1280x800)."),
     click.option("--runtime", metavar="NAME", help="A container runtime, such as runsc or kata."),
 )
 
-model_options = _together(
+model_and_limit_options = _together(
     click.option("--model", metavar="PROVIDER/NAME", help="A model or preset (default: by the key that is set)."),
     click.option("--base-url", metavar="URL", help="The server of a compatible/ model."),
-    click.option("--schema", type=_PATH, metavar="FILE", help="The answer must be JSON that fits this JSON Schema."),
     click.option("--max-steps", type=int, metavar="N", help="Limit on model turns (default 100)."),
     click.option("--max-cost", type=float, metavar="USD", help="Limit on cost (default 5)."),
+)
+
+model_options = _together(
+    model_and_limit_options,
+    click.option("--schema", type=_PATH, metavar="FILE", help="The answer must be JSON that fits this JSON Schema."),
     _flag("--learn", "Use what earlier runs learnt of these applications and sites, and add to it."),
 )
 

@@ -1,7 +1,9 @@
 """A case that is a folder: `case.toml`, a checker, and perhaps a site and a reference recipe."""
 
+import ast
 import asyncio
 import tomllib
+from base64 import b64encode
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +25,7 @@ from runner.settings import read_toml, validate
 CASE, CHECKER, REFERENCE = "case.toml", "check.py", "reference.toml"
 _SITE = "{{site}}"
 _CHECK_SECONDS = 120
+_MAX_CHECKER_BYTES = 10**7
 
 
 class _Definition(Request):
@@ -35,8 +38,8 @@ class _Definition(Request):
 class FolderCase:
     folder: Path
     definition: _Definition
-    sources: dict[str, str]
-    """The checker, and the suite's modules that it may import."""
+    files: dict[str, str]
+    """The checker and what lies beside it, and the suite's modules; in Base64."""
 
     @classmethod
     def load(cls, folder: Path) -> "FolderCase":
@@ -45,9 +48,7 @@ class FolderCase:
             raise BadInput(f"{folder / CASE} has no `task`.")
         if not (folder / CHECKER).is_file():
             raise BadInput(f"{folder} has no {CHECKER}, so nothing could score it.")
-        return cls(
-            folder, definition, {path.name: _source(path) for path in (*folder.glob("../*.py"), folder / CHECKER)}
-        )
+        return cls(folder, definition, _checker_files(folder))
 
     @property
     def name(self) -> str:
@@ -83,7 +84,7 @@ class FolderCase:
                 engine, image_tag(), result.id, result.dir / "files", task.settings, is_read_only=True
             )
             async with start_toolbox(blueprint) as toolbox:
-                fault = await toolbox.call("check", sources=self.sources, facts=facts, extra_seconds=_CHECK_SECONDS)
+                fault = await toolbox.call("check", files=self.files, facts=facts, extra_seconds=_CHECK_SECONDS)
         return None if fault is None else str(fault)
 
     def recipe(self, *, as_near_miss: bool) -> Recipe:
@@ -100,11 +101,14 @@ class FolderCase:
         return parse_recipe(document, self.folder, str(path))
 
 
-def _source(path: Path) -> str:
+def _checker_files(folder: Path) -> dict[str, str]:
     """A checker that cannot run would fail every model, so it is refused before any is paid for."""
-    try:
-        source = path.read_text(encoding="utf-8-sig")
-        compile(source, path.name, "exec")
-    except (SyntaxError, ValueError) as error:
-        raise BadInput(f"{path} is not valid Python: {error}.") from error
-    return source
+    paths = [path for path in (*folder.glob("../*.py"), *folder.iterdir()) if path.is_file()]
+    if sum(path.stat().st_size for path in paths) > _MAX_CHECKER_BYTES:
+        raise BadInput(f"The files in {folder} pass {_MAX_CHECKER_BYTES // 10**6} MB; put large inputs in a subfolder.")
+    for path in (path for path in paths if path.suffix == ".py"):
+        try:
+            ast.parse(path.read_bytes(), path.name)
+        except (SyntaxError, ValueError) as error:
+            raise BadInput(f"{path} is not valid Python: {error}.") from error
+    return {path.name: b64encode(path.read_bytes()).decode() for path in paths}

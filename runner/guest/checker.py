@@ -4,6 +4,7 @@ import asyncio
 import json
 import sys
 import tempfile
+from base64 import b64decode
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import Any
@@ -11,11 +12,11 @@ from typing import Any
 _CALL = "import check, json, sys, types; check.check(types.SimpleNamespace(**json.load(sys.stdin)))"
 
 
-async def check(sources: dict[str, str], facts: dict[str, Any]) -> str | None:
+async def check(files: dict[str, str], facts: dict[str, Any]) -> str | None:
     """What is wrong, if anything."""
     folder = Path(tempfile.mkdtemp())
-    for name, source in sources.items():
-        (folder / name).write_text(source, encoding="utf-8")
+    for name, content in files.items():
+        (folder / name).write_bytes(b64decode(content))
     # -I, or a module that the agent left in /shared would be imported in place of a library.
     program = f"import sys; sys.path.insert(0, {str(folder)!r}); {_CALL}"
     process = await asyncio.create_subprocess_exec(
