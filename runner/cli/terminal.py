@@ -10,6 +10,7 @@ import click
 from runner.runs.names import DECEPTIVE
 
 _COLOURS = {"succeeded": "green", "failed": "red", "error": "red", "stopped": "yellow", "running": "cyan"}
+_KEPT = 1000
 
 
 def printable(text: str) -> str:
@@ -25,6 +26,11 @@ def one_line(text: str, width: int | None = None) -> str:
     """Printable, and unable to pass for a further line of a listing."""
     line = printable(" ".join(text.split()))
     return line if width is None or len(line) <= width else f"{line[: width - 1]}…"
+
+
+def abridged(text: str) -> str:
+    """A message may quote input of any length; its start names the input, and its end the fix."""
+    return text if len(text) <= 2 * _KEPT else f"{text[:_KEPT]}…{text[-_KEPT:]}"
 
 
 def coloured(text: str, status: str) -> str:
