@@ -1,9 +1,11 @@
 """Reads xlsx, docx, pptx and PDF files for the checkers, whichever program wrote them."""
 
+import json
 import posixpath
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, fromstring
@@ -20,6 +22,12 @@ LINK = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 
 def squeeze(text: object) -> str:
     return " ".join(str(text).split())
+
+
+def assert_same(content: object, digest: str, fault: str) -> None:
+    """A checker sees only what the run left, so it knows an input by a digest. A failure shows the new one."""
+    found = sha256(json.dumps(content, default=str).encode()).hexdigest()[:8]
+    assert found == digest, f"{fault} (digest {found})"
 
 
 def _package(file: File) -> File:
@@ -87,15 +95,6 @@ def rows(sheet: Worksheet, area: str | None = None) -> list[tuple[Any, ...]]:
 
 def near(value: object, wanted: float) -> bool:
     return isinstance(value, int | float) and abs(value - wanted) < 0.005
-
-
-def assert_cells_kept(file: File, original: File) -> None:
-    """Every cell that the original filled is as it was."""
-    book = workbook(file)
-    for sheet in workbook(original):
-        assert sheet.title in book, f"the sheet {sheet.title} is gone"
-        for cell in (cell for row in sheet for cell in row if cell.value is not None):
-            assert book[sheet.title][cell.coordinate].value == cell.value, f"{sheet.title}!{cell.coordinate} changed"
 
 
 @dataclass
