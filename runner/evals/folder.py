@@ -18,7 +18,7 @@ from runner.runs.store import hold_lock
 from runner.runs.task import Task
 from runner.sandbox.container import Blueprint
 from runner.sandbox.engine import connect
-from runner.sandbox.image import image_tag
+from runner.sandbox.image import ensure_image
 from runner.sandbox.sandbox import start_toolbox
 from runner.settings import read_toml, validate
 
@@ -80,9 +80,8 @@ class FolderCase:
         facts = {"answer": result.answer, "posts": site.posts, "visited": site.visited}
         # Without the run's lock, the next run to start would take this container for a leftover.
         with hold_lock(result.dir), closing(await asyncio.to_thread(connect)) as engine:
-            blueprint = Blueprint(
-                engine, image_tag(), result.id, result.dir / "files", task.settings, is_read_only=True
-            )
+            image = await asyncio.to_thread(ensure_image, engine, lambda _: None)
+            blueprint = Blueprint(engine, image, result.id, result.dir / "files", task.settings, is_read_only=True)
             async with start_toolbox(blueprint) as toolbox:
                 fault = await toolbox.call("check", files=self.files, facts=facts, extra_seconds=_CHECK_SECONDS)
         return None if fault is None else str(fault)
