@@ -12,6 +12,7 @@ from runner.errors import ActionFailed, BadInput
 from runner.runs.events import Event
 from runner.runs.options import build_task
 from runner.runs.result import Result
+from runner.settings import Habit
 
 __all__ = ["Desktop", "Observation", "Result", "run"]
 
@@ -39,6 +40,7 @@ class Options(TypedDict, total=False):
     attended: bool
     pace: Literal["fast", "human"]
     gui_only: bool
+    without: Sequence[Habit]
     learn: bool
     screen: str
     runtime: str

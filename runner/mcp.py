@@ -17,7 +17,7 @@ from pydantic import WithJsonSchema
 
 from runner.agent.start import run_agent
 from runner.desktop.desk import Desk
-from runner.desktop.manual import batch_schema, manual, offered
+from runner.desktop.manual import batch_schema, manual
 from runner.desktop.session import Observer
 from runner.errors import BadInput, DesktopDied, HotdeskError
 from runner.runs.options import build_task, inside, merged
@@ -95,7 +95,7 @@ class _Served:
 
 
 def build_server(flags: Mapping[str, Any], share: Path | None) -> MCPServer[None]:
-    kinds = offered(build_task("desk", flags).settings.gui_only)
+    settings = build_task("desk", flags).settings
     served = _Served(flags, share)
 
     @asynccontextmanager
@@ -106,7 +106,7 @@ def build_server(flags: Mapping[str, Any], share: Path | None) -> MCPServer[None
             await asyncio.shield(served.close_desktop())
 
     async def desktop(
-        actions: Annotated[list[Any], WithJsonSchema(batch_schema(kinds)["properties"]["actions"])],
+        actions: Annotated[list[Any], WithJsonSchema(batch_schema(settings)["properties"]["actions"])],
     ) -> CallToolResult:
         return await served.act(actions)
 
@@ -114,7 +114,7 @@ def build_server(flags: Mapping[str, Any], share: Path | None) -> MCPServer[None
         "A disposable Linux desktop with Firefox and LibreOffice; files are in /shared. It starts on first use. "
     )
     server = MCPServer("hotdesk", lifespan=lifespan, log_level="WARNING")
-    server.tool(description=introduction + manual(kinds), structured_output=False)(desktop)
+    server.tool(description=introduction + manual(settings), structured_output=False)(desktop)
     for tool in (served.start_desktop, served.close_desktop, served.run_task):
         server.tool(structured_output=False)(tool)
     return server

@@ -20,6 +20,8 @@ APPS: tuple[App, ...] = get_args(App)
 Approval = Literal[
     "buy", "pay", "send", "post", "delete", "password", "card", "shortcut", "shell", "close", "app", "all"
 ]
+Habit = Literal["structure", "hover", "checks"]
+HABITS: tuple[Habit, ...] = get_args(Habit)
 M = TypeVar("M", bound=BaseModel)
 
 
@@ -78,6 +80,8 @@ class Settings(Strict):
 
     pace: Literal["fast", "human"] = "fast"
     gui_only: bool = False
+    without: tuple[Habit, ...] = ()
+    """Habits to switch off, so as to measure what each is worth."""
     learn: bool = False
     """Off, because a page could poison what later runs are told."""
     screen: str = "1280x800"
@@ -106,6 +110,9 @@ class Settings(Strict):
         if not size or not (800 <= int(size[1]) <= 3840 and 600 <= int(size[2]) <= 2160):
             raise ValueError("should be WIDTHxHEIGHT, from 800x600 to 3840x2160")
         return size[0]
+
+    def has(self, habit: Habit) -> bool:
+        return habit not in self.without
 
     @property
     def holds_anything_private(self) -> bool:

@@ -101,7 +101,7 @@ def _actions_of(call: Call) -> list[object]:
         except ValueError as error:
             raise ActionFailed(f"`actions` is not valid JSON: {error}.") from error
     if not batch or not isinstance(batch, list | dict):
-        raise ActionFailed('Give `actions`, a list such as [{"action": "left_click", "target": "Save"}].')
+        raise ActionFailed('Give `actions`, a list such as [{"action": "key", "text": "Return"}].')
     return batch if isinstance(batch, list) else [batch]
 
 

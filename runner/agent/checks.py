@@ -12,6 +12,7 @@ from runner.desktop.road import Road
 from runner.desktop.tree import quoted
 from runner.runs.expect import unmatched
 from runner.runs.result import FileInfo
+from runner.runs.task import Task
 
 _MOST_OPENED = 20
 _ENDING = r"\.(?:xlsx?|ods|csv|tsv|docx?|odt|rtf|pptx?|odp|pdf|txt|md|json|html|png|jpe?g|zip)"
@@ -72,15 +73,20 @@ async def check_claim(road: Road, evidence: Evidence, claim: Claim, request: str
             f"Your last check failed ({road.unmet}) Put it right, and show it with a `wait_for` that is met."
         )
 
-    answer = claim.answer
-    if task.answer_schema is not None:
-        from runner.agent.schema import Misfit, fitted
+    answer, misfits = shaped(claim.answer, task)
+    return Finding(problems + misfits, answer, relied_on or changed)
 
-        try:
-            answer = fitted(answer, task.answer_schema)
-        except Misfit as misfit:
-            problems.append(f"The answer does not fit the schema: {misfit}.")
-    return Finding(problems, answer, relied_on or changed)
+
+def shaped(answer: Any, task: Task) -> tuple[Any, list[str]]:
+    """The answer as the task's schema wants it, or else the problem."""
+    if task.answer_schema is None:
+        return answer, []
+    from runner.agent.schema import Misfit, fitted
+
+    try:
+        return fitted(answer, task.answer_schema), []
+    except Misfit as misfit:
+        return answer, [f"The answer does not fit the schema: {misfit}."]
 
 
 def _names_in(pattern: re.Pattern[str], text: str) -> list[str]:

@@ -36,6 +36,8 @@ class Evidence:
 
     async def show_unseen(self, files: list[FileInfo]) -> str:
         """Excerpts of the first few that the model has not been shown as they now are."""
+        if not self._space.settings.has("checks"):
+            return ""
         unseen = [file for file in files if self._shown.get(file.path) != file.sha256]
         self._shown |= {file.path: file.sha256 for file in unseen}
         parts = []

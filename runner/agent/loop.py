@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import asdict, replace
 
 from runner.agent.calls import Dispatcher, Turn
-from runner.agent.checks import check_claim
+from runner.agent.checks import check_claim, shaped
 from runner.agent.evidence import Evidence
 from runner.agent.prompt import briefing, system_prompt
 from runner.agent.rut import Rut
@@ -50,7 +50,7 @@ class Agent:
         road.space.vision = self._ask_about_picture
         tools = tools_for(settings, session.steering.is_attended)
         self._conversation = model.converse(
-            system_prompt(view), tools, settings.screen_size, recap=self._recap, notify=self._notify
+            system_prompt(view, settings), tools, settings.screen_size, recap=self._recap, notify=self._notify
         )
 
     async def work(self, situation: str = "") -> Ending:
@@ -133,6 +133,8 @@ class Agent:
             await self._road.finish_up()
             reason = f"The model could not do the task: {str(claim.answer)[:500]}"
             return Ending("failed", reason, claim.answer, claim.outcome)
+        if not self._settings.has("checks"):
+            return await self._believe(claim)
         if not self._conversation.sees and self._run.actions == self._actions_at_start:
             return self._after_failed_check(claim, ["You cannot see the screen, and have not read anything."])
         finding = await check_claim(self._road, self._evidence, claim, self._request)
@@ -142,11 +144,16 @@ class Agent:
             return f"{contents}\nIf that is what was asked for, call `finish` again."
         opened = ", ".join(file.path for file in finding.files[:5])
         self._run.emit(Check(ok=True, text=f"Nothing is missing or unsaved{f'; files: {opened}' if opened else ''}."))
-        if claim.outcome == "fault_found":
-            return Ending("failed", f"The test found a fault: {str(claim.answer)[:500]}", finding.answer, claim.outcome)
         skipped = f" It left out on purpose: {', '.join(claim.skipped)}." if claim.skipped else ""
-        reason = f"The model finished, and its claim passed the checks.{skipped}"
-        return Ending("succeeded", reason, finding.answer, claim.outcome)
+        return _accepted(claim, finding.answer, f"The model finished, and its claim passed the checks.{skipped}")
+
+    async def _believe(self, claim: Claim) -> Ending | str:
+        """The answer's shape still counts: it is a promise to whoever reads it, and no check of the work."""
+        await self._road.finish_up()
+        answer, problems = shaped(claim.answer, self._run.task)
+        if problems:
+            return self._after_failed_check(claim, problems)
+        return _accepted(claim, answer, "The model finished, and its claim was not checked.")
 
     def _after_failed_check(self, claim: Claim, problems: list[str]) -> Ending | str:
         text = " ".join(problems)
@@ -195,6 +202,12 @@ class Agent:
 
     def _notify(self, text: str) -> None:
         self._run.emit(Notice(text=text))
+
+
+def _accepted(claim: Claim, answer: object, reason: str) -> Ending:
+    if claim.outcome == "fault_found":
+        return Ending("failed", f"The test found a fault: {str(claim.answer)[:500]}", answer, claim.outcome)
+    return Ending("succeeded", reason, answer, claim.outcome)
 
 
 def no_price(label: str) -> str:

@@ -3,7 +3,8 @@
 from typing import Any, Literal
 
 from runner.desktop import actions
-from runner.desktop.manual import batch_schema, manual, offered
+from runner.desktop.habits import worded
+from runner.desktop.manual import batch_schema, manual
 from runner.models import DESKTOP, Tool
 from runner.settings import Settings, Strict
 
@@ -20,7 +21,6 @@ class Claim(Strict):
 
 
 def tools_for(settings: Settings, is_attended: bool) -> list[Tool]:
-    kinds = offered(settings.gui_only, without=[actions.Shell, actions.Locate])
     shell = _tool(
         SHELL,
         "Runs a bash command beside the desktop, in /shared, with no display or network. "
@@ -37,8 +37,12 @@ def tools_for(settings: Settings, is_attended: bool) -> list[Tool]:
     )
     finish = _tool(
         FINISH,
-        "Ends the task, once your claim has been checked. It may follow other calls in a turn, and then runs only "
-        "if they all work; but you are first shown what each saved file holds, so finish in the turn after saving.",
+        worded(
+            "Ends the task«checks:, once your claim has been checked». It may follow other calls in a turn, and then "
+            "runs only if they all work«checks:; but you are first shown what each saved file holds, so finish in the "
+            "turn after saving».",
+            settings,
+        ),
         outcome={
             "type": "string",
             "enum": ["done", "impossible", "fault_found"],
@@ -48,7 +52,8 @@ def tools_for(settings: Settings, is_attended: bool) -> list[Tool]:
         files=_TEXTS | {"description": "The files that you made or changed for the user."},
         skipped=_TEXTS | {"description": "Documents left unsaved on purpose, and files that were rightly not made."},
     )
-    desktop = Tool(DESKTOP, manual(kinds), batch_schema(kinds))
+    but = (actions.Shell, actions.Locate)
+    desktop = Tool(DESKTOP, manual(settings, but), batch_schema(settings, but))
     return [desktop, *[shell] * (not settings.gui_only), plan, *[ask] * is_attended, finish]
 
 

@@ -1,4 +1,7 @@
-"""The one definition of the actions. The agent's tool, MCP, `desk do`, recipes and the Python API all use it."""
+"""The one definition of the actions. The agent's tool, MCP, `desk do`, recipes and the Python API all use it.
+
+An action's docstring is its entry in the manual; `habits.worded` explains the passages in «».
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -106,7 +109,7 @@ class MouseButton(Aimed):
 
 
 class Drag(Aimed):
-    """from `start_target`, `start_ref` or `start_coordinate` to AIM, or along a `path` of points."""
+    """from «structure:`start_target`, `start_ref` or »`start_coordinate` to AIM, or along a `path` of points."""
 
     action: Literal["left_click_drag"] = "left_click_drag"
     start_coordinate: Coordinate | None = None
@@ -138,7 +141,8 @@ def typeable(text: str) -> str:
 
 
 class Type(Aimed):
-    """`text`, exactly, where the focus is, or after a click on AIM; \\n is Enter and \\t is Tab. Reads it back."""
+    """`text`, exactly, where the focus is, or after a click on AIM; \\n is Enter and \\t is Tab.«checks: Reads it
+    back.»"""
 
     action: Literal["type"] = "type"
     text: str = Field(max_length=MAX_TYPED, coerce_numbers_to_str=True)
@@ -164,7 +168,7 @@ class HoldKey(Action):
 
 class Fill(Action):
     """`fields`: {target: value}. Replaces text, ticks boxes (true or false), picks options, sets dates (2027-01-31)
-    and uploads files by name; then reports what each holds."""
+    and uploads files by name«checks:; then reports what each holds»."""
 
     action: Literal["fill"] = "fill"
     fields: dict[Words, StrictBool | Annotated[str, Field(max_length=MAX_TYPED, coerce_numbers_to_str=True)]] = Field(
@@ -312,7 +316,7 @@ def parse_action(given: object) -> Action:
     if isinstance(given, Action):
         return given
     if not isinstance(given, Mapping) or not isinstance(name := given.get("action"), str):
-        raise ActionFailed('An action is an object such as {"action": "left_click", "target": "Save"}.')
+        raise ActionFailed('An action is an object such as {"action": "key", "text": "Return"}.')
     name = _SYNONYMS.get(name, name)
     if name not in _BY_NAME:
         raise ActionFailed(f"There is no action {name!r:.60}.{suggestion(name, list(_BY_NAME))}")

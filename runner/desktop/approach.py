@@ -48,14 +48,17 @@ async def approach(
 
 
 async def approach_node(step: Step, found: Found, target: str | None = None, *, to_press: bool = True) -> Hit:
+    if not step.space.settings.has("hover"):
+        return await _aim_once(step, found, target)
     guest, meant = step.guest, mention(found.node)
     before: Node | None = await guest.node(found.part.id)
+    trouble = "keeps moving"
     for _ in range(_MOST_AIMS):
         if before is None:
             break
-        point = await guest.aim(found.part, found.words)
+        goal = await guest.aim(found.part, found.words)
         aimed_at = await guest.node(found.part.id)
-        await move(step, point)
+        point = await move(step, goal)
         await guest.settle(**_HOVER)
         chain, now = await guest.at(point), await guest.node(found.part.id)
         if now is None or aimed_at is None:
@@ -64,16 +67,30 @@ async def approach_node(step: Step, found: Found, target: str | None = None, *, 
             raise ActionFailed(f"{meant} turned into {mention(now)}; nothing was pressed.")
         elif now.box == aimed_at.box:
             if not _reaches(chain, found):
+                if point != goal:
+                    trouble = "was missed by the pointer"
+                    continue
                 there = mention(control_in(chain) or now) if chain else "another window"
                 raise ActionFailed(f"{meant} is covered by {there}; nothing was pressed.")
             if to_press and "disabled" in (now if found.part is found.node else found.node).states:
                 raise ActionFailed(f"{meant} is disabled; nothing was pressed.")
             return Hit(point, chain, found.node, target)
-    raise ActionFailed(f"{meant} {'keeps moving' if before else 'went away'}; nothing was pressed.")
+    raise ActionFailed(f"{meant} {trouble if before else 'went away'}; nothing was pressed.")
 
 
-async def move(step: Step, point: Point) -> None:
+async def _aim_once(step: Step, found: Found, target: str | None) -> Hit:
+    """Nothing is refused, but the policy and the record still go by what is really under the pointer."""
+    point = await move(step, await step.guest.aim(found.part, found.words))
+    chain = await step.guest.at(point)
+    there = Hit(point, chain, control_in(chain))
+    is_as_found = _reaches(chain, found) and (found.part is not found.node or there.words == mention(found.node))
+    return Hit(point, chain, found.node, target) if is_as_found else there
+
+
+async def move(step: Step, point: Point) -> Point:
+    """Returns where the pointer came to rest, which is where a press would go."""
     await step.guest.do("pointer.move", point=point, seconds=HUMAN_GLIDE if step.space.settings.pace == "human" else 0)
+    return await step.guest.pointer()
 
 
 async def control_of(step: Step, hit: Hit) -> Control | None:
@@ -110,25 +127,29 @@ def _is_web(chain: list[Node]) -> bool:
 
 
 async def _go_to_point(step: Step, point: Point, target: str | None, to_press: bool) -> Hit:
+    if not step.space.settings.has("hover"):
+        return await _look_under(step, await move(step, point))
     if to_press and step.aims_by_picture:
         step.aims_by_picture = False
         await _refuse_if_changed(step, SHOWN, (point[0] - 30, point[1] - 12, point[0] + 30, point[1] + 12))
-    await move(step, point)
+    point = await move(step, point)
     if target:
         await step.guest.settle(**_HOVER)
     hit = await _look_under(step, point)
     if to_press:
-        _refuse_if_unfit(hit, target)
+        _refuse_if_unfit(step, hit, target)
     return hit
 
 
 async def _go_to_sighting(step: Step, sighting: Sighting, target: str, to_press: bool) -> Hit:
+    if not step.space.settings.has("hover"):
+        return await _go_to_point(step, centre(sighting.box), None, to_press)
     await _refuse_if_changed(step, MARK, sighting.box)
-    await move(step, centre(sighting.box))
+    point = await move(step, centre(sighting.box))
     await step.guest.settle(**_HOVER)
-    hit = await _look_under(step, centre(sighting.box))
+    hit = await _look_under(step, point)
     if to_press:
-        _refuse_if_unfit(hit, sighting.words)
+        _refuse_if_unfit(step, hit, sighting.words)
     if sighting.words:
         return Hit(hit.point, hit.chain, Node("", "text", sighting.words), target)
     return hit
@@ -143,11 +164,11 @@ async def _look_under(step: Step, point: Point) -> Hit:
     return Hit(point, chain, control_in(chain))
 
 
-def _refuse_if_unfit(hit: Hit, target: str | None) -> None:
+def _refuse_if_unfit(step: Step, hit: Hit, target: str | None) -> None:
     if not hit.node or hit.node.role not in CONTROLS:
         return
     if "disabled" in hit.node.states:
-        raise ActionFailed(f"{hit.words} is disabled; nothing was pressed.")
+        raise ActionFailed(f"{step.space.naming(hit.words)} is disabled; nothing was pressed.")
     names = {fold(name) for name in (hit.node.name, hit.node.caption) if name}
     if target and names and not names & {reading.name for reading in readings(target)}:
         raise ActionFailed(f"What is there is {hit.words}, not {quoted(target)}; nothing was pressed.")
@@ -159,5 +180,5 @@ async def _refuse_if_changed(step: Step, mark: str, box: Box) -> None:
     # Something that never stops moving can be pressed by insisting.
     space.refused_at = box if has_changed and space.refused_at != box else None
     if space.refused_at:
-        there = (await _look_under(step, centre(box))).words
-        raise ActionFailed(f"The screen has changed at that point, where there is now {there}; nothing was pressed.")
+        there = f", where there is now {(await _look_under(step, centre(box))).words}" * space.settings.has("structure")
+        raise ActionFailed(f"The screen has changed at that point{there}; nothing was pressed.")

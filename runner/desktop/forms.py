@@ -39,6 +39,8 @@ async def fill(step: Step, action: Fill) -> str:
             done = f" Filled before it: {', '.join(list(action.fields)[: len(filled)])}." if filled else ""
             failure.args = (f"At {quoted(target)}: {failure}{done}",)
             raise
+    if not step.space.settings.has("checks"):
+        return "Filled."
     # Read at the end, since a later entry may reset an earlier one.
     held = [await _held(step, node, target) for target, (node, _) in zip(action.fields, filled, strict=True)]
     report = "; ".join(f"{target} = {shown}" for target, (_, shown) in zip(action.fields, held, strict=True))
@@ -65,6 +67,8 @@ async def select(step: Step, action: Select) -> str:
             raise ActionFailed("There is no list at that point.")
         found = Found(node, node)
     await _choose(step, found, action.target, action.option)
+    if not step.space.settings.has("checks"):
+        return f"Chose {quoted(action.option)}."
     step.subject = found.node
     now, shown = await _held(step, found.node, action.target)
     if not _agrees(found.node, now, action.option):
@@ -127,9 +131,10 @@ async def _replace_text(step: Step, found: Found, target: str | None, text: str)
         return "/".join(parts).strip("/")
     await press(step, await approach_node(step, found, target), verb="fill in")
     await step.space.observe()
-    if not (focus := step.space.now.focus) or focus.role in ("page", "link", "button", "tabs", "tab"):
+    focus = step.space.now.focus
+    if step.space.settings.has("checks") and (not focus or focus.role in ("page", "link", "button", "tabs", "tab")):
         raise _LostFocus(f"{mention(found.node)} did not take the focus; nothing was typed.")
-    if await value_of(step.space, focus) != "":
+    if not focus or await value_of(step.space, focus) != "":
         await press_keys(step, "ctrl+a")
     await (send_text(step, text) if text else press_keys(step, "BackSpace"))
     return text

@@ -50,15 +50,18 @@ async def type_text(step: Step, action: Type) -> str:
     space, text = step.space, action.text
     if action.is_aimed:
         hit = await approach(step, action.coordinate, action.target, action.ref)
-        if hit.node and hit.node.role in _TAKES_NO_TEXT and "editable" not in hit.node.states:
-            raise ActionFailed(f"{hit.words} takes no text; nothing was pressed or typed.")
+        if hit.node and _takes_no_text(hit.node) and space.settings.has("hover"):
+            raise ActionFailed(f"{space.naming(hit.words)} takes no text; nothing was pressed or typed.")
         await press(step, hit, verb="type into")
         await space.observe()
+    if not space.settings.has("checks"):
+        await send_text(step, text)
+        return "Typed."
     focus, front = space.now.focus, space.front
-    if focus and focus.role in _TAKES_NO_TEXT and "editable" not in focus.states and text[:1].strip():
+    if focus and _takes_no_text(focus) and text[:1].strip():
         raise ActionFailed(
-            f"The focus is on {mention(focus)} in {quoted(front.title)}, which takes no text; nothing was typed. "
-            "Give `type` a target, or use `key` for shortcuts."
+            f"The focus is on {space.naming(f'{mention(focus)} in {quoted(front.title)}')}, which takes no text; "
+            "nothing was typed. Aim `type` at a field, or use `key` for shortcuts."
         )
     await send_text(step, text)
     step.subject = focus
@@ -171,7 +174,7 @@ async def _read_back(space: Workspace, before: Node | None, text: str) -> str:
         if node.role == "password"
         else quoted(held if len(held) <= 300 else "…" + held[-299:], 300)
     )
-    name = mention(node) if node.role != "paragraph" else "the paragraph"
+    name = space.naming(mention(node)) if node.role != "paragraph" else "the paragraph"
     # A field that passes the focus on by itself, as for a code or a date, holds only a part.
     is_whole = tail and after and after.id == node.id and "editable" in node.states
     if is_whole and not (len(held) >= len(tail) if node.role == "password" else says_the_same(held, tail)):
@@ -195,6 +198,10 @@ async def _cells_read_back(space: Workspace, first: Node, text: str) -> str:
         if rows[0][0] and not rows[0][0].startswith("=") and not any(any(row[:1]) for row in values[:1]):
             raise ActionFailed(f"{first.name} is still empty. {report}")
     return report + (" The last cell is still being edited; Return enters it." if unfinished else "")
+
+
+def _takes_no_text(node: Node) -> bool:
+    return node.role in _TAKES_NO_TEXT and "editable" not in node.states
 
 
 def _bare(text: str) -> str:

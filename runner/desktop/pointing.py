@@ -78,7 +78,7 @@ async def _commit_press(step: Step, hit: Hit, verb: str) -> None:
         was = control_in(hit.chain)
         is_same = (now and (now.role, now.name, now.box)) == (was and (was.role, was.name, was.box))
         if not is_same or (now and was and now.role != "cell" and now.id != was.id):
-            raise ActionFailed(f"{hit.words} is no longer under the pointer; nothing was pressed.")
+            raise ActionFailed(f"{step.space.naming(hit.words)} is no longer under the pointer; nothing was pressed.")
 
     await step.commit(deed, hit.point, control, is_still_there)
 

@@ -15,6 +15,7 @@ from runner.desktop.controls import Session
 from runner.desktop.expect import AFTER_ACTION_SECONDS, State, await_expectation
 from runner.desktop.frame import Frame
 from runner.desktop.guest import Guest
+from runner.desktop.habits import refuse_if_withheld
 from runner.desktop.handlers import HANDLERS
 from runner.desktop.step import Step, Workspace
 from runner.desktop.surprise import Lookout, prompt_id
@@ -82,7 +83,7 @@ class Road:
                 has_page = has_page or bool(self.space.now.address)
                 texts.append(result.text)
         self.space.strange_windows |= {window.id for window in self.space.now.windows}
-        return "\n".join(texts)
+        return "\n".join(texts) if self.space.settings.has("structure") else ""
 
     async def finish_up(self) -> list[str]:
         """Waits for downloads that are still coming in, and returns the titles of the documents that are unsaved."""
@@ -135,17 +136,13 @@ class Road:
         written = [file.path for file in files if self._files.get(file.path) != file.sha256]
         lines = [account.HANDED_BACK] * steering.has_missed_takeover
         steering.has_missed_takeover = False
-        lines += account.window_changes(self._accounted, space.now)
-        if space.now.prompt and prompt_id(space.now) != prompt_id(self._accounted):
-            lines.append(f"Message box: {quoted(await self._prompt_text(), 500)}")
-        has_texts = any(seen.appeared for seen in space.news)
-        gone = await space.guest.get(list[str], "structure.gone") if has_texts else []
-        lines += account.happenings(space.news, gone) + account.file_changes(written, downloading)
-        lines += self._session.network.take_refusals()
-        if self._is_restless:
-            lines.append(account.RESTLESS)
-        if self._has_acted and not lines and not self._has_changed:
-            lines.append(account.NOTHING)
+        refusals = self._session.network.take_refusals()
+        if space.settings.has("structure"):
+            lines += await self._changes() + account.file_changes(written, downloading) + refusals
+            lines += [account.RESTLESS] * self._is_restless
+            lines += [account.NOTHING] * (self._has_acted and not lines and not self._has_changed)
+        else:
+            lines += refusals
         is_scaled = space.frame.image != space.frame.screen
         picture = await space.guest.picture(space.frame.image) if is_scaled else self.screen
 
@@ -154,6 +151,15 @@ class Road:
         self._has_acted = self._has_changed = self._is_restless = self._is_fresh = False
         space.news.clear()
         return Account(space.secrets.redact("\n".join(lines)), picture, written)
+
+    async def _changes(self) -> list[str]:
+        space = self.space
+        lines = account.window_changes(self._accounted, space.now)
+        if space.now.prompt and prompt_id(space.now) != prompt_id(self._accounted):
+            lines.append(f"Message box: {quoted(await self._prompt_text(), 500)}")
+        has_texts = any(seen.appeared for seen in space.news)
+        gone = await space.guest.get(list[str], "structure.gone") if has_texts else []
+        return lines + account.happenings(space.news, gone)
 
     async def _take_step(self, given: object, *, by_picture: bool = False, is_for_user: bool = False) -> StepResult:
         space, began = self.space, time.monotonic()
@@ -165,10 +171,12 @@ class Road:
             if not self._is_fresh:
                 self._lookout.note(await space.observe())
             step.action = action = parse_action(given).scaled(space.frame.to_screen)
-            self._admit(action)
+            self._admit(step)
             # A text that came and went before a `wait_for` began is what it was waiting for.
             since = 0 if isinstance(action, actions.WaitFor) else len(space.news)
             text = await HANDLERS[type(action)](step, action)
+            if isinstance(action, actions.Aimed) and not space.settings.has("structure"):
+                text = "Done."
             expect = action if isinstance(action, actions.WaitFor) else action.expect
             if expect:
                 step.record(action.action.replace("_", " "))
@@ -220,10 +228,11 @@ class Road:
         if now.crashed:
             raise DesktopDied(f"{now.crashed[-1][:200]}.")
 
-    def _admit(self, action: Action) -> None:
-        if action.bypasses_interface and self.space.settings.gui_only:
-            raise ActionFailed(f"This task may use only the interface, so there is no `{action.action}`.")
-        self._lookout.admit(action)
+    def _admit(self, step: Step) -> None:
+        if not step.is_for_user:
+            refuse_if_withheld(step.action, self.space.settings)
+        if self.space.settings.has("checks"):
+            self._lookout.admit(step.action)
 
     async def _prompt_text(self) -> str:
         try:

@@ -66,7 +66,7 @@ class Workspace:
     @property
     def front(self) -> Window:
         if not self.now.front:
-            raise ActionFailed("No window is in front; use `open` or `focus_window` first.")
+            raise ActionFailed("No window is in front; open or choose one first.")
         return self.now.front
 
     @property
@@ -79,6 +79,10 @@ class Workspace:
     def is_editing_cell(self) -> bool:
         """Text that is still being typed into a cell is in no document yet."""
         return self.document_app == "calc" and self.now.focus is not None and self.now.focus.role == "paragraph"
+
+    def naming(self, words: str) -> str:
+        """A control's name for a refusal. Without structure, the caller learns no names."""
+        return words if self.settings.has("structure") else "the control"
 
     async def commit_cell(self) -> None:
         if self.is_editing_cell:
