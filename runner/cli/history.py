@@ -19,6 +19,13 @@ _SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _NARROWEST_TASK = 20
 
 
+def complete_run(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    return [name for name in ("last", *store.run_ids()) if name.startswith(typed)]
+
+
+run_argument = click.argument("run", shell_complete=complete_run)
+
+
 @click.command()
 @click.option("-n", "most", type=click.IntRange(0), default=20, show_default=True, help="How many; 0 for all.")
 @json_option
@@ -74,7 +81,7 @@ def _line(row: dict[str, Any], room: int | None) -> str:
 
 
 @click.command()
-@click.argument("run")
+@run_argument
 @json_option
 def show(run: str, as_json: bool) -> None:
     """Show what came of a run. RUN is an id, the start of one, or `last`."""
@@ -89,7 +96,7 @@ def show(run: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("run")
+@run_argument
 @click.option("-o", "--output", type=click.Path(path_type=Path), metavar="DIR", help="Copy them here.")
 def files(run: str, output: Path | None) -> None:
     """Print the paths of a run's new and changed files, or copy them. Nothing is overwritten."""
@@ -118,7 +125,7 @@ def files(run: str, output: Path | None) -> None:
 
 
 @click.command()
-@click.argument("run")
+@run_argument
 @click.option("--json", "as_json", is_flag=True, help="Print the events as JSON, one a line.")
 def audit(run: str, as_json: bool) -> None:
     """List a run's actions, connections, checks and messages, in order."""
@@ -138,7 +145,7 @@ def audit(run: str, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("runs", metavar="RUN...", nargs=-1, required=True)
+@click.argument("runs", metavar="RUN...", nargs=-1, required=True, shell_complete=complete_run)
 def rm(runs: tuple[str, ...]) -> None:
     """Delete runs, with their files. What was copied to an output folder stays."""
     from runner.runs.reader import refuse_if_alive, remove_run

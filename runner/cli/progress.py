@@ -3,9 +3,7 @@
 import time
 from pathlib import Path
 
-import click
-
-from runner.cli.terminal import coloured, one_line, printable
+from runner.cli.terminal import coloured, echo, one_line, printable
 from runner.policy.hosts import authority
 from runner.runs import wording
 from runner.runs.events import (
@@ -19,6 +17,7 @@ from runner.runs.events import (
     Outcome,
     Plan,
     Question,
+    Started,
     Steered,
     Turn,
 )
@@ -27,7 +26,7 @@ _WIDTH = 200
 
 
 def tell(text: str) -> None:
-    click.echo(printable(text), err=True)
+    echo(printable(text), err=True)
 
 
 class Progress:
@@ -37,9 +36,12 @@ class Progress:
         self._turns = 0
         self._cost: float | None = 0
         self._refused: set[str] = set()
+        self._asked_in_words: set[int | None] = set()
 
     def __call__(self, event: Event) -> None:
         match event:
+            case Started():
+                self._began = event.time
             case Turn():
                 self._turns += 1
                 self._cost = None if self._cost is None or event.cost_usd is None else self._cost + event.cost_usd
@@ -61,11 +63,16 @@ class Progress:
                 self._line("  plan:", "running", event.text)
             case Notice() | Message(sender="agent"):
                 self._paragraph("!", event.text)
+            case Message():
+                self._paragraph("!", "Passed on.")
+            case Question(topic="question"):
+                self._asked_in_words.add(event.id)
+                self._paragraph(f"? ({event.id})", f"{event.text} [answer in words]")
+            case Decision(by="user") if event.question in self._asked_in_words:
+                pass
             case Question():
                 picture = f"\nPicture: {self.folder / event.screen}" if event.screen else ""
-                self._paragraph(
-                    f"? ({event.id})", event.text + ("" if event.topic == "question" else " [y/n]") + picture
-                )
+                self._paragraph(f"? ({event.id})", f"{event.text} [y/n]{picture}")
             case Decision(by="user" | "nobody"):
                 self._paragraph(
                     "!", "Nobody answered." if event.by == "nobody" else "Yes." if event.approved else "No."
@@ -74,7 +81,7 @@ class Progress:
                 self._paragraph("!", f"{event.what.replace('_', ' ').capitalize()}.")
 
     def _paragraph(self, mark: str, text: str) -> None:
-        click.echo(f"{coloured(mark, 'stopped')} " + printable(text).replace("\n", "\n  "), err=True)
+        echo(f"{coloured(mark, 'stopped')} " + printable(text).replace("\n", "\n  "), err=True)
 
     def _line(self, mark: str, status: str, text: str) -> None:
-        click.echo(f"{coloured(mark, status)} {one_line(text, _WIDTH)}".rstrip(), err=True)
+        echo(f"{coloured(mark, status)} {one_line(text, _WIDTH)}".rstrip(), err=True)

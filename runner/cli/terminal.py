@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from typing import Any
 
 import click
@@ -38,6 +39,17 @@ def coloured(text: str, status: str) -> str:
     return text if os.environ.get("NO_COLOR") else click.style(text, fg=_COLOURS.get(status))
 
 
+def echo(text: str, *, err: bool = False) -> None:
+    """A reader that has gone, such as `head` or a closed terminal, neither ends a run nor changes its exit code."""
+    try:
+        click.echo(text, err=err)
+    except OSError as error:
+        if not err and not isinstance(error, BrokenPipeError):
+            raise
+        # What is still buffered would fail again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
+
+
 def echo_json(value: Any) -> None:
     # ASCII only, so that JSON on a terminal is as inert as any other output.
-    click.echo(json.dumps(value))
+    echo(json.dumps(value))
