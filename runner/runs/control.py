@@ -53,6 +53,7 @@ def _exchange(connection: socket.socket, folder: Path, command: str, arguments: 
 def discard(folder: Path) -> None:
     with suppress(OSError):
         address = (folder / LINK).readlink()
+        with suppress(OSError):
+            address.unlink(missing_ok=True)
+            address.parent.rmdir()
         (folder / LINK).unlink()
-        address.unlink(missing_ok=True)
-        address.parent.rmdir()

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import secrets
 import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
@@ -44,10 +45,11 @@ async def serve_control(folder: Path, commands: Mapping[str, Command]) -> AsyncI
             await (result.carry(reader, writer) if isinstance(result, Duplex) else writer.drain())
         writer.close()
 
-    # A folder that only this user can enter.
-    address = Path(tempfile.mkdtemp(prefix="hotdesk-"), "socket")
+    address = Path(tempfile.gettempdir(), f"hotdesk-{secrets.token_urlsafe(6)}", "socket")
+    # The link is made first and removed last, so that whatever a killed owner leaves can be found.
     (folder / LINK).symlink_to(address)
     try:
+        address.parent.mkdir(0o700)
         server = await asyncio.start_unix_server(answer, address, limit=MAX_REQUEST)
         try:
             yield

@@ -37,11 +37,20 @@ def _read(model: type[M], folder: Path, name: str) -> M:
 
 
 def read_events(folder: Path) -> Iterator[Event]:
-    """Skips a line that is torn, because its writer is in the middle of it or was killed there."""
+    return (event for event, _ in events_after(folder, 0))
+
+
+def events_after(folder: Path, offset: int) -> Iterator[tuple[Event, int]]:
+    """Each event past a place in the log, and the place that follows it."""
     with suppress(FileNotFoundError), (folder / EVENTS).open("rb") as lines:
+        lines.seek(offset)
         for line in lines:
+            # Its writer is in the middle of it, or was killed there.
+            if not line.endswith(b"\n"):
+                return
+            offset += len(line)
             with suppress(ValidationError):
-                yield _event_type().validate_json(line)
+                yield _event_type().validate_json(line), offset
 
 
 @cache

@@ -1,6 +1,6 @@
 """From options, however they were given, to a task; and what a file may and may not ask for."""
 
-import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,6 +11,7 @@ from runner.errors import BadInput
 from runner.runs.openable import among_inputs
 from runner.runs.task import Task
 from runner.settings import Settings, Strict, load_settings, read_toml, validate
+from runner.wire.nesting import parse_shallow
 
 MAX_TASK_CHARACTERS = 100_000
 _MAX_SCHEMA_BYTES = 200_000
@@ -61,7 +62,9 @@ class Request(Strict):
 
 
 def inside(folder: Path, name: str, source: str) -> Path:
-    if "\0" in name or name.startswith("~") or not (folder / name).resolve().is_relative_to(folder.resolve()):
+    # After a link, `..` means one thing to the system and another as text, and both readings are in use.
+    readings = (Path(os.path.realpath(folder / each)) for each in (name, os.path.normpath(name)))
+    if "\0" in name or name.startswith("~") or not all(each.is_relative_to(folder.resolve()) for each in readings):
         raise BadInput(f"{source} names {name!r}, which is outside {folder}; only a flag can grant that.")
     return folder / name
 
@@ -104,10 +107,12 @@ def _several(given: Any) -> Any:
 
 def _read_schema(path: Path) -> Any:
     try:
-        if path.stat().st_size > _MAX_SCHEMA_BYTES:
+        with path.open("rb") as file:
+            content = file.read(_MAX_SCHEMA_BYTES + 1)
+        if len(content) > _MAX_SCHEMA_BYTES:
             raise BadInput(f"{path} is over {_MAX_SCHEMA_BYTES // 1000} kB, which is too much for a schema.")
-        return json.loads(path.read_bytes())
+        return parse_shallow(content)
     except OSError as error:
         raise BadInput(f"Cannot read the schema {path}: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise BadInput(f"{path} is not valid JSON: {error}.") from error

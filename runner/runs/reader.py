@@ -17,10 +17,12 @@ from runner.runs.store import RESULT, hold_lock, is_alive
 def read_result(folder: Path) -> Result:
     """The stored result, or the state so far of a live run. A run whose owner was killed is finished first."""
     try:
-        if is_alive(folder.name) and not (folder / RESULT).exists():
+        if not is_alive(folder.name):
+            discard(folder)
+            if not (folder / RESULT).exists():
+                _finish_for_owner(folder)
+        elif not (folder / RESULT).exists():
             return _so_far(folder)
-        if not (folder / RESULT).exists():
-            _finish_for_owner(folder)
         return read_stored_result(folder)
     except (OSError, ValueError) as error:
         raise EnvironmentFault(f"Cannot read or finish the run in {folder} ({error}).") from error
@@ -37,7 +39,6 @@ def _finish_for_owner(folder: Path) -> None:
     with hold_lock(folder) as lock:
         if (folder / RESULT).exists():
             return
-        discard(folder)
         run = Run(folder, read_task(folder), lock)
         with (folder / EVENTS).open("rb+") as log:
             log.truncate(sum(len(line) for line in log if line.endswith(b"\n")))
@@ -54,6 +55,7 @@ def refuse_if_alive(folder: Path) -> None:
 
 def remove_run(folder: Path) -> None:
     refuse_if_alive(folder)
+    discard(folder)
     try:
         if not (folder / RESULT).exists() and (folder / "files").exists():
             # Locked or endlessly nested folders would defeat rmtree.

@@ -1,13 +1,14 @@
 """`report.html`: the whole run in one file that needs nothing else."""
 
 import base64
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from runner.runs import wording
-from runner.runs.events import Decision, Event, Intent, Outcome, Question
+from runner.runs.events import Decision, Event, Intent, Message, Outcome, Question
 from runner.runs.log import read_events
 from runner.runs.result import Result
 from runner.runs.screens import stored_screens
@@ -30,6 +31,7 @@ class Step:
 class Exchange:
     question: Question
     decision: Decision | None = None
+    words: str = ""
     kind = "exchange"
 
 
@@ -87,8 +89,14 @@ def _timeline(folder: Path, screens: list[tuple[int, str]]) -> list[Event | Step
         elif isinstance(event, Question):
             exchanges[event.id] = Exchange(event)
             timeline.append(exchanges[event.id])
+        elif isinstance(event, Message) and (asked := _awaiting_words(exchanges.values())):
+            asked.words = event.text
         elif isinstance(event, Decision) and event.question in exchanges:
             exchanges[event.question].decision = event
         else:
             timeline.append(event)
     return timeline
+
+
+def _awaiting_words(exchanges: Iterable[Exchange]) -> Exchange | None:
+    return next((it for it in exchanges if it.question.topic == "question" and not (it.decision or it.words)), None)

@@ -33,6 +33,8 @@ class Run:
         self.totals = Totals.read(folder, task)
         self._shared = SharedFolder(folder, task.settings)
         self.files = self._shared.path
+        self.probe = self.files / f".probe-{self.id}"
+        """A container removes this to show that it has the shared folder."""
         self._lock = lock
         self._writing = threading.Lock()
         self._finishing = threading.Lock()
@@ -141,6 +143,9 @@ class Run:
     def measure(self) -> tuple[int, int]:
         return self._shared.measure()
 
+    def excess(self) -> str | None:
+        return self._shared.excess()
+
     def add_input(self, path: Path) -> str:
         """Returns the name it got in the shared folder: its own, unless that is taken."""
         inputs = survey([path], self.task.settings, used=self.measure())
@@ -178,13 +183,18 @@ class Run:
         from runner.runs.report import write_report  # Jinja2 would slow the start of every run.
 
         notes = seal(self.files)
+        with suppress(OSError):
+            self.probe.unlink()
         changes = self._shared.changes()
         if not changes.complete:
             notes.append(f"The shared folder is far past its limits, so only part of {self.files} is listed.")
         delivery = deliver(self.files, changes.files, output) if output else Delivery()
         notes += delivery.notes + ([delivery.failure] if delivery.failure else [])
         missing = unmatched(self.task.expect, [file.path for file in changes.files])
-        if ended.status == "succeeded" and missing:
+        # The watchdog looks only now and then, and a status should not depend on when.
+        if ended.status == "succeeded" and (excess := self.excess()):
+            ended = ended.model_copy(update={"status": "failed", "reason": excess})
+        elif ended.status == "succeeded" and missing:
             reason = f"No new or changed file matches --expect {', '.join(missing)}."
             ended = ended.model_copy(update={"status": "failed", "reason": reason})
         elif ended.status == "succeeded" and delivery.failure:

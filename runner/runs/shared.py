@@ -1,10 +1,10 @@
 """The folder that a run shares with its container: what went in, and what is new in it."""
 
+import heapq
 import os
 import threading
 import time
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,6 +56,7 @@ class SharedFolder:
         self._manifest = run_folder / "inputs.json"
         self._inputs: dict[str, str] = {}
         self._digests: dict[Stamp, str] = {}
+        self._seen: set[tuple[str, ...]] = set()
         self._busy = threading.Lock()
         with suppress(FileNotFoundError):
             self._inputs = read_json(self._manifest)["sha256"]
@@ -103,6 +104,15 @@ class SharedFolder:
                 break
         return size, files
 
+    def excess(self) -> str | None:
+        """The limit that the folder has passed, in a sentence."""
+        settings, (size, files) = self._settings, self.measure()
+        if size > settings.max_shared_mb * MB:
+            return f"The shared folder passed {settings.max_shared_mb} MB; max_shared_mb raises that."
+        if files > settings.max_shared_files:
+            return f"The shared folder passed {settings.max_shared_files} files; max_shared_files raises that."
+        return None
+
     def changes(self) -> Changes:
         with self._busy:
             digests, complete = self._read_all()
@@ -118,21 +128,24 @@ class SharedFolder:
 
     def _read_all(self) -> tuple[dict[str, tuple[int, str]], bool]:
         """Each file's size and digest, and whether that is all of them."""
-        entries = walk(self.path)
-        most = self._settings.max_shared_files * _OVERSHOOT
-        stamps = [(Stamp.of(entry.stat), entry.parts) for entry in islice(entries, most) if entry.is_file]
-        complete = next(entries, None) is None
+        # A flood must not crowd out the real results: first come those seen before, then the oldest and smallest.
+        seen, most = self._seen, self._settings.max_shared_files * _OVERSHOOT
+        files = ((Stamp.of(entry.stat), entry.parts) for entry in walk(self.path) if entry.is_file)
+        stamps = heapq.nsmallest(most + 1, files, key=lambda file: (file[1] not in seen, file[0].modified))
+        complete = len(stamps) <= most
         budget = self._settings.max_shared_mb * MB * _OVERSHOOT
-        known, self._digests = self._digests, {}
+        known, self._digests, self._seen = self._digests, {}, set()
         settled_before = time.time_ns() - _CLOCK_TICK_NS
         found: dict[str, tuple[int, str]] = {}
-        # Smallest first, so that a huge sparse file does not crowd out the real results.
-        for stamp, parts in sorted(stamps):
+        for stamp, parts in sorted(stamps[:most], key=lambda file: (file[1] not in seen, file[0].size)):
             path = safe_name("/".join(parts))
             if leftovers.is_scratch(path):
                 continue
-            if (budget := budget - stamp.size) < 0:
-                return found, False
+            if stamp.size > budget:
+                complete = False
+                continue
+            budget -= stamp.size
+            self._seen.add(parts)
             with suppress(OSError):
                 sha256 = known.get(stamp) or self._read(parts, stamp.size)
                 found[path] = stamp.size, sha256

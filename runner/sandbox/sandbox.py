@@ -1,7 +1,6 @@
 """A run's containers: the desktop, and a toolbox that is started on first use."""
 
 import asyncio
-import secrets
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 
@@ -33,17 +32,12 @@ class Sandbox:
 
     async def fault(self) -> HotdeskError:
         """Returns when the run cannot go on: the desktop is gone, or the shared folder has passed its limits."""
-        settings, loop = self._blueprint.settings, asyncio.get_running_loop()
+        loop = asyncio.get_running_loop()
         pause = _WATCH_SECONDS
         while not (await asyncio.wait([self.desktop.ended], timeout=pause))[0]:
             began = loop.time()
-            size, files = await asyncio.to_thread(self._run.measure)
-            if size > settings.max_shared_mb * 2**20:
-                return TaskFailed(f"The shared folder passed {settings.max_shared_mb} MB; max_shared_mb raises that.")
-            if files > settings.max_shared_files:
-                return TaskFailed(
-                    f"The shared folder passed {settings.max_shared_files} files; max_shared_files raises that."
-                )
+            if excess := await asyncio.to_thread(self._run.excess):
+                return TaskFailed(excess)
             # A large folder is measured less often, so that watching it never takes much of a processor.
             pause = max(_WATCH_SECONDS, 10 * (loop.time() - began))
         return self.desktop.death(self.desktop.ended.result())
@@ -55,18 +49,16 @@ def start_toolbox(blueprint: Blueprint) -> AbstractAsyncContextManager[Container
 
 @asynccontextmanager
 async def open_sandbox(run: Run, blueprint: Blueprint, dial: Dialer, hidden_apps: list[str]) -> AsyncIterator[Sandbox]:
-    probe = run.files / f".probe-{secrets.token_hex(4)}"
-    probe.touch()
+    run.probe.touch()
     async with AsyncExitStack() as stack:
-        stack.callback(probe.unlink, missing_ok=True)
         environment = {"SCREEN": blueprint.settings.screen}
         desktop = await stack.enter_async_context(start_container(blueprint, "desktop", _DESKTOP, environment, dial))
         try:
             is_shared = await desktop.call(
-                "start", probe=probe.name, exposed=sorted(set(blueprint.settings.expose)), hidden=hidden_apps
+                "start", probe=run.probe.name, exposed=sorted(set(blueprint.settings.expose)), hidden=hidden_apps
             )
         except ActionFailed as failure:
             raise DesktopDied(f"The desktop could not start: {failure}.") from failure
-        if not is_shared or probe.exists():
+        if not is_shared or run.probe.exists():
             raise unshared(run.files)
         yield Sandbox(run, blueprint, desktop, stack)

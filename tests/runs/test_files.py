@@ -212,3 +212,17 @@ def test_a_failed_delivery_is_reported_and_loses_nothing(start, write):
     assert (result.status, result.answer, result.delivered) == ("error", "Done.", {})
     assert str(run.files) in result.reason
     assert (run.files / "report.txt").exists()
+
+
+@pytest.mark.parametrize(("count", "size"), [(500, 0), (8, 2**19)], ids=["files", "bytes"])
+def test_a_flood_hides_no_earlier_result_and_is_no_success(start, write, count, size):
+    run = start(output="out", settings={"max_shared_files": 10, "max_shared_mb": 1})
+    write(run.files / "report.txt", "x" * (2**19 + 1))
+    run.changes()
+    for number in range(count):
+        # As an unpacked archive's are, these are older by their own account.
+        os.utime(write(run.files / str(number), "x" * size), (0, 0))
+    result = run.finish("succeeded", "")
+    assert "report.txt" in result.delivered
+    assert result.status == "failed"
+    assert ("max_shared_mb" if size else "max_shared_files") in result.reason

@@ -9,9 +9,10 @@ import pytest
 
 from runner.errors import BadInput
 from runner.runs import report
-from runner.runs.events import Connection, Intent, Notice, Outcome, Turn
+from runner.runs.control_server import serve_control
+from runner.runs.events import Connection, Decision, Intent, Message, Notice, Outcome, Question, Turn
 from runner.runs.log import read_events
-from runner.runs.reader import read_result
+from runner.runs.reader import read_result, remove_run
 from runner.runs.store import find_run, is_alive
 
 KILLED = """
@@ -21,6 +22,7 @@ from runner.runs.run import Run
 from runner.runs.task import Task
 
 run = Run.create(Task(text="Save it", output="out"))
+run.probe.touch()
 run.emit(Intent(step=1, action={}, summary="press ctrl+s"))
 (run.files / "saved.txt").write_text("saved")
 with open(run.dir / "events.jsonl", "a") as log:
@@ -108,6 +110,19 @@ def test_a_killed_run_is_finished_by_its_first_reader(tmp_path):
     assert read_result(folder) == result
 
 
+@pytest.mark.parametrize("tidy", [read_result, remove_run])
+async def test_a_socket_that_outlives_the_result_is_removed(start, tidy):
+    run = start()
+    async with serve_control(run.dir, {}):
+        address = (run.dir / "control").readlink()
+        read_result(run.dir)
+        assert address.is_socket()
+        assert address.parent.stat().st_mode & 0o777 == 0o700
+        run.finish("succeeded", "")
+        tidy(run.dir)
+        assert not address.parent.exists()
+
+
 def test_runs_are_found_by_id_prefix_or_last(start, monkeypatch):
     with pytest.raises(BadInput, match="no runs yet"):
         find_run("last")
@@ -132,6 +147,17 @@ def test_the_report_puts_the_point_on_the_picture_from_before(start):
     marked = re.findall(r'<use href="#(\S*)"/>\s*<g class="point" transform="translate\((.*?)\)', page)
     assert [(pictures[name], point) for name, point in marked] == [(b"first", "10 20"), (b"second", "30 40")]
     assert len(pictures) == 3
+
+
+def test_the_report_puts_an_answer_with_its_question(start):
+    run = start()
+    run.emit(Question(id=1, topic="question", text="Which month?"))
+    run.emit(Message(sender="user", text="March"))
+    run.emit(Decision(question=1, approved=True, by="user"))
+    run.emit(Message(sender="user", text="Hurry"))
+    run.finish("succeeded", "")
+    card, _, rest = (run.dir / "report.html").read_text().partition("Which month?")[2].partition("</li>")
+    assert ("March" in card, "Hurry" in card, "March" in rest, "Hurry" in rest) == (True, False, False, True)
 
 
 def test_the_report_keeps_text_as_text(start, write):
