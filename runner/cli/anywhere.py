@@ -42,8 +42,8 @@ def _find(name: str) -> Path | Callable[..., Any]:
 
         if not has_queue():
             raise
-        from runner.queue import relay
+        from runner.queue import lookup, relay
 
-        if not (row := relay.find_row(name)):
+        if not (row := lookup.find_row(name)):
             raise
         return relay.folder_of(row) or partial(relay.ask, row)

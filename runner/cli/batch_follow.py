@@ -15,14 +15,13 @@ from rich.progress import BarColumn, Progress, TextColumn
 from runner.agent.start import model_for
 from runner.cli import STOPPED
 from runner.cli.batch_work import LOOK_SECONDS, stop_request
-from runner.cli.queue import progress_line
 from runner.cli.terminal import echo_json, one_line
 from runner.desktop.session import check_grants
 from runner.errors import EnvironmentFault, TaskFailed
-from runner.queue import ledger, signals
-from runner.queue.database import Unreachable, rows
+from runner.queue import ledger, lookup, signals
+from runner.queue.database import Unreachable
 from runner.queue.intake import Intake
-from runner.queue.progress import batch_summaries
+from runner.queue.progress import Summary, summary_of
 from runner.queue.results import RESULTS, Output
 from runner.queue.tickets import COMMON_QUEUE
 from runner.queue.whereabouts import shared_url
@@ -68,8 +67,9 @@ def carry_out(
 
 class _Follower:
     def __init__(self, output: Output) -> None:
-        self.summary: dict[str, Any] = {}
+        self.summary = summary_of(output.batch_id)
         self._output = output
+        output.collect()
         self._told: set[str] = set()
         self._write_at = 0.0
         columns = BarColumn(bar_width=24), TextColumn("{task.description}", markup=False)
@@ -102,19 +102,18 @@ class _Follower:
 
     def look(self) -> None:
         signals.catch_up()
-        before, (summary,) = self.summary, batch_summaries(self._output.batch_id)
-        self.summary, ended = summary, summary["done"] + summary["failed"]
-        self._is_over = ended == summary["total"] or bool(summary["paused"] and not summary["running"])
-        self._bar.update(self._line, completed=ended, total=summary["total"], description=progress_line(summary))
-        if summary["statuses"] != before.get("statuses"):
+        before, summary = self.summary, summary_of(self._output.batch_id)
+        self.summary = summary
+        self._is_over = not summary.left or bool(summary.paused and not summary.running)
+        self._bar.update(self._line, completed=summary.ended, total=summary.total, description=str(summary))
+        if summary.statuses != before.statuses:
             for row in self._output.collect():
-                if before and row.status != "succeeded":
+                if row.status != "succeeded":
                     self.tell(f"Row {row.number} {row.status}: {row.reason}")
-            if self._bar.disable and before and ended != before["done"] + before["failed"] and not self._is_over:
-                self.tell(progress_line(summary))
-        is_asking = (rows.c.batch == summary["id"]) & (rows.c.status == "running") & (rows.c.reason != "")
-        news = [f"Row {it.number} asks: {it.reason} (`hotdesk approve {it.run}`)" for it in ledger.rows_of(is_asking)]
-        for text in filter(None, [summary["note"], *news]):
+            if self._bar.disable and summary.ended != before.ended and not self._is_over:
+                self.tell(str(summary))
+        news = [f"Row {it.number} asks: {it.reason} (`hotdesk approve {it.run}`)" for it in lookup.asking(summary.id)]
+        for text in filter(None, [summary.note, *news]):
             if text not in self._told:
                 self._told.add(text)
                 self.tell(text)
@@ -124,24 +123,23 @@ class _Follower:
             self._write_at = began + max(_WRITE_SECONDS, 50 * (time.monotonic() - began))
 
 
-def _present(summary: dict[str, Any], output: Output, was_stopped: bool, as_json: bool) -> int:
-    statuses, left = summary["statuses"], summary["total"] - summary["done"] - summary["failed"]
-    lines = [progress_line(summary), *output.troubles]
-    if left and summary["paused"]:
-        lines.append(f"Paused. {summary['paused']} Then run the same command again to go on.")
+def _present(summary: Summary, output: Output, was_stopped: bool, as_json: bool) -> int:
+    left, lines = summary.left, [str(summary), *output.troubles]
+    if left and summary.paused:
+        lines.append(f"Paused. {summary.paused} Then run the same command again to go on.")
     elif left:
         lines.append("Stopped. Run the same command again to go on.")
-        lines += [f"Workers go on with it, unless you `hotdesk queue cancel {summary['id']}`."] * bool(shared_url())
-    if count := statuses.get("interrupted"):
+        lines += [f"Workers go on with it, unless you `hotdesk queue cancel {summary.id}`."] * bool(shared_url())
+    if count := summary.statuses.get("interrupted", 0):
         lines.append(f"Interrupted after they may have acted: {count}. Check them; `--retry interrupted` redoes them.")
-    if summary["failed"] > (count or 0):
+    if summary.failed > count:
         lines.append("`--retry failed` does the failed rows again.")
     for line in [*lines, f"Report: {output.folder / REPORT}"]:
         click.echo(one_line(line), err=True)
     if as_json:
-        echo_json(summary | {"results": str(output.folder.absolute() / RESULTS)})
+        echo_json(vars(summary) | {"results": str(output.folder.absolute() / RESULTS)})
     else:
         click.echo(one_line(str(output.folder / RESULTS)))
     if was_stopped and left:
         return STOPPED
-    return EnvironmentFault.exit_code if left or output.troubles else TaskFailed.exit_code * bool(summary["failed"])
+    return EnvironmentFault.exit_code if left or output.troubles else TaskFailed.exit_code * bool(summary.failed)

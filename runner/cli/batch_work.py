@@ -7,14 +7,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-import sqlalchemy as sa
-
 from runner.cli import STOPPED
 from runner.cli.progress import tell
 from runner.cli.terminal import one_line
-from runner.queue import storage
-from runner.queue.database import Unreachable, batches, patiently, reading, rows
-from runner.queue.ledger import at
+from runner.queue import lookup, storage
+from runner.queue.database import Unreachable, patiently
 from runner.queue.tickets import COMMON_QUEUE, Ticket
 from runner.queue.whereabouts import shared_url
 from runner.queue.worker import Worker
@@ -50,7 +47,7 @@ def work(grants: Mapping[str, Any], jobs: int | None, until_empty: bool, takeove
             stopping = stop_request()
             tell(f"Working the queue, {worker.jobs} at a time.")
             while not stopping.is_set():
-                if until_empty and not worker.attempts and await patiently(_is_empty):
+                if until_empty and not worker.attempts and not await patiently(lookup.has_work, COMMON_QUEUE):
                     return 0
                 if (await asyncio.wait([in_touch], timeout=LOOK_SECONDS))[0]:
                     in_touch.result()
@@ -60,17 +57,8 @@ def work(grants: Mapping[str, Any], jobs: int | None, until_empty: bool, takeove
 
 
 def _tell_outcome(ticket: Ticket) -> None:
-    latest = sa.select(rows, batches.c.paused).where(at(ticket), batches.c.id == rows.c.batch)
-    found = []
-    with suppress(Unreachable), reading() as db:
-        found = list(db.execute(latest))
-    for row in found:
-        outcome = f"is paused. {row.paused}" if row.status == "held" and row.paused else f"{row.status}. {row.reason}"
-        tell(one_line(f"{row.batch}.{row.number} {outcome}"))
-
-
-def _is_empty() -> bool:
-    is_due = (rows.c.status == "running") | ((rows.c.status == "queued") & batches.c.paused.is_(None))
-    with reading() as db:
-        due = sa.exists().where(is_due, rows.c.batch == batches.c.id, batches.c.queue == COMMON_QUEUE)
-        return not db.scalar(sa.select(due))
+    with suppress(Unreachable):
+        if row := lookup.row_and_pause(ticket):
+            is_paused = row.status == "held" and row.paused
+            outcome = f"is paused. {row.paused}" if is_paused else f"{row.status}. {row.reason}"
+            tell(one_line(f"{row.batch}.{row.number} {outcome}"))

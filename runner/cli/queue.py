@@ -1,13 +1,10 @@
 """Looking at the queue, and changing what is in it."""
 
-from typing import Any
-
 import click
 
 from runner.cli.batch import RETRIED
 from runner.cli.options import json_option
 from runner.cli.terminal import echo_json, one_line
-from runner.runs import wording
 
 _name = click.argument("name", metavar="ID[.ROW]")
 _ROW_FIELDS = ("batch", "number", "status", "reason", "run", "worker", "answer", "done_by", "cost", "seconds")
@@ -24,19 +21,19 @@ def queue() -> None:
 def list_queue(name: str | None, as_json: bool) -> None:
     """List the latest batches and tasks, or the rows of one."""
     if name:
-        from runner.queue import ledger
+        from runner.queue import lookup
 
-        found = ledger.rows_of(ledger.find(name)[1])
+        found = lookup.rows_of(lookup.find(name)[1])
         entries = [{field: getattr(row, field) for field in _ROW_FIELDS} for row in found]
         lines = [f"{r.batch}.{r.number:<5} {r.status:11} {r.run or '-':8}  {one_line(r.reason)}" for r in found]
     else:
         from runner.queue.progress import batch_summaries
 
-        entries = batch_summaries()
+        summaries = batch_summaries()
+        entries = list(map(vars, summaries))
         lines = [
-            f"{it['id']}  {one_line(it['name'], 40):40}  {progress_line(it)}"
-            + f". Paused. {one_line(it['paused'] or '')}" * bool(it["paused"])
-            for it in entries
+            f"{it.id}  {one_line(it.name, 40):40}  {it}" + (f". Paused. {one_line(it.paused)}" if it.paused else "")
+            for it in summaries
         ]
     if as_json:
         echo_json(entries)
@@ -80,16 +77,3 @@ def rm(name: str) -> None:
     from runner.queue import ledger
 
     click.echo(f"Removed {ledger.remove(name)}.", err=True)
-
-
-def progress_line(summary: dict[str, Any]) -> str:
-    parts = [
-        f"{summary['done']}/{summary['total']} done",
-        f"{summary['running']} running",
-        f"{summary['failed']} failed",
-    ]
-    if summary["cost_usd"] is not None:
-        parts.append(wording.cost(summary["cost_usd"]))
-    if summary["seconds_left"]:
-        parts.append(f"about {wording.duration(summary['seconds_left'])} left")
-    return ", ".join(parts)

@@ -1,14 +1,12 @@
 """Speaking to a run that another process owns, and the kill switch."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from runner.cli.anywhere import ask
 from runner.cli.terminal import printable
-from runner.errors import EnvironmentFault
-from runner.runs.halt import set_halted
+from runner.queue.switch import allow_work, stop_everything
 
 _run = click.argument("run")
 _question = click.argument("question", type=int, required=False)
@@ -61,32 +59,11 @@ def stop(run: str | None) -> None:
         result = ask(run, "stop")
         click.echo(f"Run {result['id']}: {result['status']}", err=True)
         return
-    set_halted(True)
-    from runner.sandbox.sweep import kill_all
-
-    # With no engine there is nothing to kill, and the flag still holds.
-    with suppress(EnvironmentFault):
-        kill_all()
-    _tell_other_machines(True)
+    stop_everything()
     click.echo("Everything is stopped, and the files are kept. `hotdesk go` allows new work.", err=True)
 
 
 @click.command()
 def go() -> None:
     """Allow new work again after `stop`."""
-    _tell_other_machines(False)
-    set_halted(False)
-
-
-def _tell_other_machines(halted: bool) -> None:
-    from runner.queue.whereabouts import shared_url
-
-    if shared_url():
-        from runner.queue.signals import halt_everywhere
-
-        try:
-            halt_everywhere(halted)
-        except EnvironmentFault as error:
-            raise EnvironmentFault(
-                f"This machine is stopped, but the others were not told. {error}" if halted else error
-            ) from error
+    allow_work()

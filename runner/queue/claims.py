@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from runner.queue.database import UNFINISHED, Record, RowStatus, batches, rows, writing
-from runner.queue.ledger import AFRESH, Condition, at, batch_of, pause, release
+from runner.queue.ledger import AFRESH, pause, release
+from runner.queue.lookup import Condition, at, batch_of
 from runner.queue.tickets import Ticket
 from runner.runs import wording
 from runner.runs.names import safe_name

@@ -138,7 +138,7 @@ def _explained() -> Iterator[None]:
 
 @cache
 def _open(url: str) -> sa.Engine:
-    opened = _postgres(url) if shared_url() else _sqlite(url)
+    opened = _postgres(url) if shared_url() else _sqlite()
     with opened.connect() as db:
         is_new = not sa.inspect(db).has_table(flags.name)
     if is_new:
@@ -162,7 +162,7 @@ def _postgres(url: str) -> sa.Engine:
     return sa.create_engine(address.set(drivername="postgresql+psycopg"), pool_pre_ping=True, connect_args=limits)
 
 
-def _sqlite(url: str) -> sa.Engine:
+def _sqlite() -> sa.Engine:
     home().mkdir(0o700, parents=True, exist_ok=True)
     local_file().touch(0o600)
     address = sa.URL.create("sqlite", database=str(local_file()))

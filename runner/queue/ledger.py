@@ -10,14 +10,13 @@ import sqlalchemy as sa
 
 from runner.errors import BadInput
 from runner.queue import storage, tickets
-from runner.queue.database import TO_DO, UNFINISHED, Record, batches, put, reading, rows, writing
+from runner.queue.database import TO_DO, UNFINISHED, batches, put, rows, writing
 from runner.queue.intake import Intake
+from runner.queue.lookup import at, batch_of, find
 from runner.queue.table import column_key
 from runner.queue.tickets import Ticket
 from runner.queue.whereabouts import shared_url
 from runner.runs.names import safe_name
-
-Condition = sa.ColumnElement[bool]
 
 _DROPPED = "It is no longer in the file."
 AFRESH: dict[str, Any] = {
@@ -76,14 +75,6 @@ def _errands(batch_id: str, intake: Intake) -> list[dict[str, Any]]:
     return [errand | {"inputs": list(map(stored, errand["inputs"]))} for errand in errands]
 
 
-def at(row: Record | Ticket) -> Condition:
-    return (rows.c.batch == row.batch) & (rows.c.number == row.number)
-
-
-def batch_of(db: sa.Connection, batch_id: str) -> Record:
-    return db.execute(batches.select().where(batches.c.id == batch_id)).one()
-
-
 def release(db: sa.Connection, batch_id: str) -> None:
     """Gives tickets to the held rows that may go: none in a pause, and one at a time while a recipe is learnt."""
     batch, of_batch = batch_of(db, batch_id), rows.c.batch == batch_id
@@ -102,23 +93,6 @@ def pause(db: sa.Connection, batch_id: str, reason: str) -> None:
     """Its tickets stay good. One that is drawn during the pause leaves its row held."""
     unpaused = batches.update().where(batches.c.id == batch_id, batches.c.paused.is_(None))
     db.execute(unpaused.values(paused=safe_name(reason)))
-
-
-def find(name: str) -> tuple[str, Condition]:
-    """The batch and the rows that `ID` or `ID.ROW` names. The start of an id will do."""
-    start, dot, number = name.lower().partition(".")
-    with reading() as db:
-        ids = db.scalars(sa.select(batches.c.id).where(batches.c.id.startswith(start, autoescape=True))).all()
-        if start and len(ids) == 1 and (not dot or (number.isdecimal() and len(number) < 9)):
-            chosen = (rows.c.batch == ids[0]) & (rows.c.number == int(number) if dot else sa.true())
-            if db.scalar(sa.select(sa.exists().where(chosen))):
-                return ids[0], chosen
-    raise BadInput(f"{name!r} names no single batch or task in the queue; `hotdesk queue list` lists them.")
-
-
-def rows_of(chosen: Condition) -> list[Record]:
-    with reading() as db:
-        return list(db.execute(rows.select().where(chosen).order_by(rows.c.number)))
 
 
 def cancel(name: str) -> int:

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 
 from runner.errors import BadInput, EnvironmentFault, HotdeskError
 from runner.queue import storage
-from runner.queue.database import TO_DO, Record, patiently, reading, requests, rows, writing
-from runner.runs.store import TASK, runs_folder
+from runner.queue.database import TO_DO, Record, patiently, reading, requests, writing
+from runner.queue.lookup import run_here
 from runner.settings import load_settings
 from runner.wire.waiting import until
 
@@ -22,26 +22,10 @@ _ANSWER_SECONDS = 30
 _RELAYED = ("status", "say", "decide", "pause", "resume", "stop")
 
 
-def find_row(name: str) -> Record | None:
-    """By the id of a run or of a submitted task, or the start of one; or by `BATCH.ROW`."""
-    start, dot, number = name.lower().partition(".")
-    if not start or (dot and not (number.isdecimal() and len(number) < 9)):
-        return None
-    of_batch = rows.c.batch.startswith(start, autoescape=True)
-    named = (
-        of_batch & (rows.c.number == int(number)) if dot else of_batch | rows.c.run.startswith(start, autoescape=True)
-    )
-    with reading() as db:
-        found = db.execute(rows.select().where(named).limit(2)).all()
-    if len(found) > 1:
-        raise BadInput(f"{name!r} fits several tasks; give more of the id, or a batch's row as {found[0].batch}.1.")
-    return found[0] if found else None
-
-
 def folder_of(row: Record) -> Path | None:
     """None while it runs on another machine."""
-    if row.run and row.run.isalnum() and (runs_folder() / row.run / TASK).exists():
-        return runs_folder() / str(row.run)
+    if folder := run_here(row):
+        return folder
     if row.is_stored:
         return storage.get_run(row.batch, row.run)
     if row.status == "running" and row.run:

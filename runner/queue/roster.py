@@ -15,10 +15,11 @@ from runner.queue import tickets
 from runner.queue.attempt import conclude
 from runner.queue.claims import Verdict
 from runner.queue.database import Record, put, reading, rows, workers, writing
+from runner.queue.lookup import run_here
 from runner.queue.tickets import Ticket
 from runner.runs.log import read_task
 from runner.runs.reader import read_result, remove_run
-from runner.runs.store import TASK, ended_before, hold_lock, is_held, runs_folder
+from runner.runs.store import TASK, ended_before, hold_lock, is_held
 
 _MAKING_SECONDS = 10
 """A run's folder is without its lock for far less than this."""
@@ -96,9 +97,9 @@ def _living() -> list[str]:
 def _verdict_on(row: Record) -> Verdict:
     """A run of this home may have ended in the instant before its worker died."""
     verdict = Verdict("held", "Its worker was killed or lost.")
-    if row.run and row.run.isalnum() and (runs_folder() / row.run / TASK).exists():
+    if folder := run_here(row):
         with suppress(HotdeskError):
-            result = verdict.result = read_result(runs_folder() / row.run)
+            result = verdict.result = read_result(folder)
             verdict.done_by = "recipe" if read_task(result.dir).kind == "replay" and not result.turns else "agent"
             if result.status in ("succeeded", "failed"):
                 verdict.status, verdict.reason = result.status, result.reason

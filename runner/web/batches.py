@@ -2,27 +2,20 @@
 
 from typing import Any
 
-from runner.queue.progress import batch_summaries
-from runner.runs import wording
+from runner.queue.progress import Summary, batch_summaries
 
+_MOST_UNFINISHED = 10
 _MOST_FINISHED = 3
 
 
 def batch_bars() -> list[dict[str, Any]]:
-    """Every unfinished batch, and then the latest that have ended. A single task that has ended is just a run."""
-    bars = [_bar(batch) for batch in batch_summaries()]
-    finished = [bar for bar in bars if 1 < bar["total"] == bar["ended"]]
-    return [bar for bar in bars if bar["ended"] < bar["total"]] + finished[:_MOST_FINISHED]
+    """Those that are at work, those that wait, and the latest that ended. A single task that ended is just a run."""
+    summaries = batch_summaries()
+    unfinished = sorted((each for each in summaries if each.left), key=lambda each: (not each.running, each.total == 1))
+    finished = [each for each in summaries if not each.left and each.total > 1]
+    return list(map(_bar, unfinished[:_MOST_UNFINISHED] + finished[:_MOST_FINISHED]))
 
 
-def _bar(batch: dict[str, Any]) -> dict[str, Any]:
-    facts = [
-        f"{batch['done']:,} of {batch['total']:,} done",
-        batch["failed"] and f"{batch['failed']:,} failed",
-        batch["running"] and f"{batch['running']:,} running",
-        batch["cost_usd"] and wording.cost(batch["cost_usd"]),
-        batch["seconds_left"] and f"about {wording.duration(batch['seconds_left'])} left",
-        batch["paused"] and f"paused: {batch['paused']}",
-    ]
-    counts = {"total": batch["total"], "ended": batch["done"] + batch["failed"]}
-    return {"id": batch["id"], "name": batch["name"], **counts, "facts": list(filter(None, facts))}
+def _bar(batch: Summary) -> dict[str, Any]:
+    facts = batch.facts() + [f"paused: {batch.paused}"] * bool(batch.paused)
+    return {"id": batch.id, "name": batch.name, "total": batch.total, "ended": batch.ended, "facts": facts}

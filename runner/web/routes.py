@@ -1,7 +1,6 @@
 """What the page's server answers. Everything under /api needs the token; see `guard`."""
 
 import asyncio
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +11,11 @@ from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
 
-from runner.errors import BadInput, EnvironmentFault, HotdeskError
+from runner.errors import BadInput, HotdeskError
+from runner.queue.switch import allow_work, stop_everything
 from runner.runs import control
-from runner.runs.halt import is_halted, set_halted
+from runner.runs.halt import is_halted
 from runner.runs.store import REPORT, encode
-from runner.sandbox.sweep import kill_all
 from runner.settings import Strict, validate
 from runner.web import downloads
 from runner.web.address import Address, redeem
@@ -86,14 +85,11 @@ class _Answers:
             return _json({"result": await asyncio.to_thread(control.request, folder, name, **arguments)})
 
     def halt(self, _: Request) -> Response:
-        set_halted(True)
-        # With no engine there is nothing to kill, and the flag still holds.
-        with suppress(EnvironmentFault):
-            kill_all()
+        stop_everything()
         return _json({})
 
     def go(self, _: Request) -> Response:
-        set_halted(False)
+        allow_work()
         return _json({})
 
     def screen(self, request: Request) -> Response:

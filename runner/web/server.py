@@ -10,6 +10,7 @@ from contextlib import suppress
 import uvicorn
 
 from runner.errors import BadInput
+from runner.runs.store import is_alive, run_ids
 from runner.web.address import Address, advertised
 from runner.web.guard import Guard
 from runner.web.routes import application
@@ -40,8 +41,8 @@ def serve(port: int, announce: Callable[[Address], None], *, until_idle: bool = 
     server = uvicorn.Server(config)
 
     async def end_when_idle() -> None:
-        while (left := guard.last_used + IDLE_SECONDS - time.monotonic()) > 0:
-            await asyncio.sleep(left)
+        while (left := guard.last_used + IDLE_SECONDS - time.monotonic()) > 0 or _has_live_run():
+            await asyncio.sleep(left if left > 0 else IDLE_SECONDS)
         server.should_exit = True
 
     async def run() -> None:
@@ -53,3 +54,8 @@ def serve(port: int, announce: Callable[[Address], None], *, until_idle: bool = 
     with listener, advertised(address), suppress(KeyboardInterrupt):
         announce(address)
         asyncio.run(run())
+
+
+def _has_live_run() -> bool:
+    """Its `--watch` may have printed this page's address, to be opened once the run asks for something."""
+    return any(map(is_alive, run_ids()))

@@ -65,7 +65,9 @@ def test_a_pickle_in_the_database_is_not_loaded(machine, tmp_path):
 
 def test_without_a_queue_nothing_slow_is_loaded_or_made(tmp_path):
     program = """import sys, runner.cli.batch, runner.cli.queue, runner.cli.steer, runner.cli.history
-from runner.queue.progress import batch_summaries
-print(batch_summaries(), sorted({"dbos", "sqlalchemy", "fsspec", "openpyxl"} & set(sys.modules)))"""
+runner.cli.steer.go([], standalone_mode=False)
+loaded = sorted({"dbos", "sqlalchemy", "fsspec", "openpyxl"} & set(sys.modules))
+runner.cli.queue.list_queue(["--json"], standalone_mode=False)
+print(loaded)"""
     printed = subprocess.check_output([sys.executable, "-c", program], env={"HOTDESK_HOME": tmp_path}, text=True)
-    assert (printed, list(tmp_path.iterdir())) == ("[] []\n", [])
+    assert (printed, list(tmp_path.iterdir())) == ("[]\n[]\n", [])

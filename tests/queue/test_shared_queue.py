@@ -10,6 +10,7 @@ from tests.queue.support import PATIENCE, Actor, column
 from tests.support.agent import desktop, finish, shell
 from tests.support.driving import click, eventually, opened
 from tests.support.vendor import KEY, Fault, Vendor
+from tests.web.page import served
 
 
 @pytest.fixture(scope="module")
@@ -161,3 +162,12 @@ def test_a_missing_storage_or_database_is_named(machine, shared, postgres):
     absent = shared["HOTDESK_DATABASE_URL"].replace("hotdesk@", "hotdesk:hunter2@") + "x"
     said = machine(**shared | {"HOTDESK_DATABASE_URL": absent})("submit", "Go", expect=3).stderr
     assert ("check HOTDESK_DATABASE_URL" in said, "hunter2" in said) == (True, False)
+
+
+async def test_the_pages_kill_switch_reaches_other_machines(machine, shared):
+    laptop, other = machine("laptop", **shared), machine("other", **shared)
+    async with served(**laptop.env) as page:
+        await page.do("stop")
+        other("submit", "More", expect=130)
+        await page.do("go")
+        assert other.submit("More")

@@ -28,11 +28,11 @@ async def soon(probe):
 
 
 @asynccontextmanager
-async def served(**environment):
-    command = [HOTDESK, "ui", "--no-open"]
+async def served(command=(HOTDESK, "ui", "--no-open"), **environment):
     with subprocess.Popen(command, env=os.environ | environment, stdout=-1, stderr=-1, text=True) as process:
         try:
             page = Page(process.stdout.readline().strip())
+            page.process = process
             async with page.http:
                 yield page
         finally:

@@ -18,11 +18,20 @@ from tests.support.vendor import Vendor
 from tests.web.page import Page, served, soon
 
 
-async def shown(do, text):
-    async def is_shown():
-        return (await do.desktop.do(action("wait_for", text=text))).ok
+async def eventually_do(do, step):
+    async def works():
+        return (await do.desktop.do(step)).ok
 
-    await soon(is_shown)
+    await soon(works)
+
+
+async def shown(do, text):
+    await eventually_do(do, action("wait_for", text=text))
+
+
+async def approve(do):
+    """The button is off for a moment after it appears."""
+    await eventually_do(do, click('button "Approve"'))
 
 
 async def test_a_person_submits_takes_over_approves_and_downloads(site, tmp_path):
@@ -45,19 +54,22 @@ async def test_a_person_submits_takes_over_approves_and_downloads(site, tmp_path
                 await shown(do, "No runs yet")
                 await do(click('field "Task"'), typed("Send the form"), key("ctrl+Return"))
                 await shown(do, "Live · waiting for you")
-                text = await do(action("read"))
-                assert all(words in text for words in ("<i>Sending</i> it.", "Step one of one", 'click button "Send"'))
+                for words in ("<i>Sending</i> it.", "Step one of one", 'click button "Send"'):
+                    await shown(do, words)
 
-                await do(click("Take control"))
+                over_the_screen = [action("mouse_move", coordinate=[x, 400]) for x in (600, 650)]
+                await do(*over_the_screen)
+                assert "You have control" not in await do(action("read"))
+                await do(click("Take over when I move the mouse"), *over_the_screen)
                 await shown(do, "You have control")
                 await do(typed("By Hand?"), key("shift+Escape"))
                 await shown(do, "You handed it back")
                 # What was approved was the screen before the takeover, so the agent has to ask again.
-                await do(click('button "Approve"'))
+                await approve(do)
                 await shown(do, "the user has used the desktop")
                 await shown(do, "Approval needed")
                 assert (site.notes, "handed it back" in vendor.told(1)) == ([], True)
-                await do(click('button "Approve"'))
+                await approve(do)
                 await shown(do, "Download report")
                 assert site.notes == ["By Hand?"]
                 await do(click('link "note.txt"'))

@@ -1,15 +1,20 @@
 """The page's server, on stored runs and bad input."""
 
+import asyncio
 import json
 import os
 import shutil
+import sys
 
 import pytest
 
+from runner.queue import claims, ledger
+from runner.queue.intake import of_file, of_task
+from runner.queue.tickets import COMMON_QUEUE, Ticket
 from runner.runs.events import Decision, Intent, Question, Steered
 from runner.runs.run import Run
 from runner.runs.task import Task
-from tests.web.page import served
+from tests.web.page import served, soon
 
 
 @pytest.fixture(scope="module")
@@ -133,3 +138,31 @@ async def test_the_kill_switch_refuses_work_until_it_is_lifted(page):
 async def test_a_taken_port_is_refused_in_a_sentence(page, hotdesk):
     done = hotdesk("ui", "--no-open", "--port", page.port)
     assert (done.returncode, "is taken" in done.stderr) == (2, True)
+
+
+async def test_a_running_batch_has_the_first_bar_however_much_was_queued_after_it(page, tmp_path):
+    (tmp_path / "rows.txt").write_text("a\nb\nc\nd")
+    ledger.add("ba7c4000", of_file(tmp_path / "rows.txt", {}), queue=COMMON_QUEUE)
+    for number in (1, 2, 3):
+        claims.claim(Ticket("ba7c4000", number, 1), "worker")
+    result = Run.create(Task()).finish("succeeded", "").model_copy(update={"cost_usd": 0.25, "seconds": 120})
+    for number, status in ((1, "succeeded"), (2, "failed")):
+        claims.settle(Ticket("ba7c4000", number, 1), claims.Verdict(status, "", result))
+    later = of_task(Task(text="Later"))
+    for number in range(100):
+        ledger.add(f"{number:08x}", later, queue=COMMON_QUEUE)
+    first, *others = (await page.get("batches")).json()
+    assert first["facts"] == ["1/4 done", "1 running", "1 failed", "$0.50", "about 3 min left"]
+    assert (first["ended"], [bar["name"] for bar in others]) == (2, ["Later"] * 9)
+
+
+async def test_an_unused_page_ends_but_not_while_a_run_is_going(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOTDESK_HOME", str(tmp_path))
+    run = Run.create(Task())
+    program = "import runner.cli, runner.web.server as server; server.IDLE_SECONDS = 0.05; runner.cli.main()"
+    async with served([sys.executable, "-c", program, "ui", "--no-open", "--until-idle"]) as page:
+        await page.get("runs")
+        await asyncio.sleep(0.5)
+        assert (await page.get("runs")).json()["live"]
+        run.finish("succeeded", "")
+        await soon(lambda: page.process.poll() == 0)
