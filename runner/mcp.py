@@ -83,7 +83,7 @@ class _Served:
         )
 
     async def _start(self, names: list[str]) -> Desk:
-        desk = Desk(aims_by_picture=True)
+        desk = Desk(is_for_model=True)
         await desk.start(build_task("desk", merged(self._flags, {"input": self._paths(names)})), Observer())
         self._desk = desk
         return desk

@@ -75,7 +75,7 @@ class Agent:
         rut = Rut()
         talk: list[str] = []
         idle_turns, has_seen_something = 0, bool(self._run.actions)
-        account = await self._road.account()
+        account = await self._road.account(for_model=True)
         while True:
             text = "\n".join(filter(None, [text, account.text, self._heard(self._session.steering.take())]))
             reply = await self._metered(lambda: self._conversation.send(self._answers, text, account.picture))  # noqa: B023
@@ -108,7 +108,7 @@ class Agent:
             elif not reply.calls:
                 text = reply.retry or _REMINDER
 
-            account = await self._road.account()
+            account = await self._road.account(for_model=True)
             written = [file for file in await asyncio.to_thread(self._run.changes) if file.path in account.written]
             notes = [account.text, await self._evidence.show_unseen(written)]
             if reply.calls and not claim:

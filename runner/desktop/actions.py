@@ -216,7 +216,7 @@ class SaveAs(Action):
 
 class Open(Action):
     """`target`: a web address, a file, or calc, writer, impress, firefox, editor or pdf. An address replaces the
-    front tab unless `new_tab`. A spreadsheet's first and last rows are reported."""
+    front tab unless `new_tab`. The start of a page or document is reported."""
 
     action: Literal["open"] = "open"
     target: Words

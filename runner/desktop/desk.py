@@ -44,9 +44,9 @@ class Observation:
 class Desk:
     """The work of a run that has no agent: it takes batches, one at a time, until it is closed or left idle."""
 
-    def __init__(self, *, aims_by_picture: bool = False) -> None:
+    def __init__(self, *, is_for_model: bool = False) -> None:
         self._ready: asyncio.Future[Session] = asyncio.Future()
-        self._aims_by_picture = aims_by_picture
+        self._is_for_model = is_for_model
         self._batches: asyncio.Queue[tuple[Sequence[object], asyncio.Future[Observation]] | None] = asyncio.Queue()
         self._pictures = 0
 
@@ -125,8 +125,8 @@ class Desk:
         return (await (await self._ready).result()).model_dump(mode="json")
 
     async def _observe(self, road: Road, batch: Sequence[object]) -> Observation:
-        results = await road.take(batch, by_picture=self._aims_by_picture)
-        account = await road.account()
+        results = await road.take(batch, by_picture=self._is_for_model)
+        account = await road.account(for_model=self._is_for_model)
         folder = road.space.run.dir
         pictures = [self._keep(folder, result) for result in results if result.picture]
         is_ok = all(result.ok for result in results)

@@ -56,7 +56,7 @@ async def fill(step: Step, action: Fill) -> str:
 
 async def select(step: Step, action: Select) -> str:
     if action.target and not action.coordinate:
-        found = await find_node(step.space, action.target, (*_LISTS, "button", "field"))
+        found = await _find_list(step, action.target)
     else:
         node = (
             await referred_to(step.space, action.ref)
@@ -73,7 +73,18 @@ async def select(step: Step, action: Select) -> str:
     now, shown = await _held(step, found.node, action.target)
     if not _agrees(found.node, now, action.option):
         raise ActionFailed(f"{mention(found.node)} shows {shown}, not {quoted(action.option)}.")
-    return f"Chose {quoted(action.option)}; {mention(found.node)} shows {shown}."
+    return f"Chose {quoted(action.option)}" + ("." if now is None else f"; {mention(found.node)} shows {shown}.")
+
+
+async def _find_list(step: Step, target: str) -> Found:
+    try:
+        return await find_node(step.space, target, (*_LISTS, "button", "field"))
+    except NotFound:
+        # A dialog's list often goes by the name of the frame around it.
+        with suppress(ActionFailed):
+            if step.space.front.is_dialog:
+                return await find_node(step.space, f"combobox in {quoted(target, 500)}")
+        raise
 
 
 async def _fill_one(step: Step, target: str, value: str | bool) -> tuple[Node, str | bool]:
@@ -237,6 +248,8 @@ async def _held(step: Step, node: Node, target: str | None) -> tuple[str | bool 
     if now.role in ("checkbox", "radio"):
         return "checked" in now.states, "checked" if "checked" in now.states else "not checked"
     text = await current_value(step, now)
+    if now.role == "combobox" and not text and step.space.front.app != "firefox":
+        return None, "(what it shows is only in the picture)"
     if now.role == "spinbutton" and "invalid" in now.states and not re.fullmatch(r"[-+\d.eE]*", text):
         return "", f"nothing, since {quoted(text)} is no number to it"
     return text, ("(hidden)" if text else "(empty)") if now.role == "password" else quoted(text, 200)

@@ -6,11 +6,12 @@ from runner.desktop.colours import colour_name
 from runner.desktop.refs import stale
 from runner.desktop.resolve import Match, near_misses, pressable_part, resolve
 from runner.desktop.sight import Sighting, find_by_ocr, find_by_vision
+from runner.desktop.snapshot import in_reading_order
 from runner.desktop.step import Workspace
 from runner.desktop.targets import TEXT, Reading, cell_in, readings
 from runner.desktop.tree import Tree, label_of, mention, quoted
 from runner.errors import ActionFailed
-from runner.wire.shapes import CONTROLS, Node, Setting, area, centre
+from runner.wire.shapes import CONTROLS, INPUTS, Node, Setting, area, centre
 
 _MOST_LISTED = 8
 
@@ -43,6 +44,7 @@ async def locate(space: Workspace, target: str | None, ref: int | None = None) -
         # With a near match in sight, whatever a model picked would be a guess.
         if not sighting and space.vision and not missing.has_near_match:
             sighting = await find_by_vision(space, space.vision, target)
+            missing.args = (f"{missing} Nor could it be picked out of the picture; give its `coordinate`.",)
         if not sighting:
             raise
         return sighting
@@ -127,7 +129,10 @@ async def _narrowed(space: Workspace, match: Match) -> list[Node]:
         by_ink = [node for node, names in named if reading.colour in names and reading.colour not in ("black", "white")]
         nodes = by_ground or by_ink
     if reading.ordinal is not None:
-        return nodes[reading.ordinal :][:1]
+        return (in_reading_order(nodes) if space.front.is_dialog else nodes)[reading.ordinal :][:1]
+    if space.front.is_dialog and all(node.role in INPUTS for node in nodes):
+        # LibreOffice gives the spare rows of a dialog the names of its first.
+        nodes = [node for node in nodes if "disabled" not in node.states] or nodes
     if 1 < len(nodes) <= _MOST_LISTED:
         return [node for node in nodes if not await _is_behind_an_overlay(space, node)] or nodes
     return nodes

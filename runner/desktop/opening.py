@@ -154,7 +154,8 @@ async def _is_file(space: Workspace, name: str) -> bool:
 
 
 async def _glimpse(space: Workspace) -> str:
-    """The start of a sheet that has just been opened, which spares a turn spent on reading it."""
-    if space.document_app != "calc" or "calc" in hidden_apps(space.settings):
+    """The start of a document that has just been opened, which spares a turn spent on reading it."""
+    if space.document_app in (None, *hidden_apps(space.settings)):
         return ""
-    return "\n" + (await space.guest.get(str, "office.document_text", most_rows=20))[:_MOST_ECHOED]
+    text = await space.guest.get(str, "office.document_text", most_rows=20)
+    return f"\n{text[:_MOST_ECHOED]}" + "… [`read` gives the rest.]" * (len(text) > _MOST_ECHOED)

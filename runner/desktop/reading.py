@@ -11,7 +11,7 @@ from runner.desktop.opening import browse, window_list
 from runner.desktop.paging import PAGE, paged
 from runner.desktop.refs import stale
 from runner.desktop.sight import read_pixels, unstructured_parts
-from runner.desktop.snapshot import BUDGET, Outline
+from runner.desktop.snapshot import BUDGET, Outline, in_reading_order
 from runner.desktop.step import Step, Workspace, shared_path
 from runner.desktop.tree import label_of, quoted
 from runner.errors import ActionFailed
@@ -52,6 +52,7 @@ async def wait(step: Step, action: Wait) -> str:
 
 async def snapshot(step: Step, action: Snapshot) -> str:
     await _admit_front(step.space)
+    step.space.has_just_read_front |= not step.space.now.address
     return await outline(step.space, action.ref)
 
 
@@ -76,6 +77,8 @@ async def outline(space: Workspace, ref: int | None = None) -> str:
             raise stale(ref, "that region is no longer on the screen")
     elif nodes and tree.is_on_page(nodes[0]) and nodes[0].role == "page":
         nodes = tree.nodes
+    elif space.front.is_dialog:
+        nodes = in_reading_order(nodes)
     body = Outline(tree, space.refs).text(nodes, BUDGET - len(cells))
     if not body and not cells:
         body = "It has no structure. OCR reads:\n" + await _ocr_text(space, everything=True)
@@ -94,6 +97,7 @@ async def read(step: Step, action: Read) -> str:
     source = (action.target, action.ref, action.range, action.file, action.ocr, space.now.address)
     if action.page == 1 or not space.last_read or space.last_read[0] != source:
         space.last_read = source, await _source_text(space, action)
+    space.has_just_read_front |= not (action.file or action.target or action.ref or action.find)
     return paged(space.last_read[1], action.page, action.find)
 
 

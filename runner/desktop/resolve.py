@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import product
 
 from runner.desktop.scope import has_words, within_scope
 from runner.desktop.targets import TEXT, Reading
@@ -23,8 +24,10 @@ class Match:
 def resolve(tree: Tree, readings: list[Reading], prefer: tuple[str, ...] = CONTROLS) -> Match | None:
     """Controls come before plain text, and what is in front before what is behind."""
     layers = tree.layers()
-    for fits in (_is_named, _is_captioned, _says, _contains):
-        for layer in layers:
+    # Even a page's plain "Forward" comes before the browser's own button.
+    is_browser = len(layers) > 1 and any(node.role == "page" for node in layers[-2])
+    for group in (layers[:-1], layers[-1:]) if is_browser else (layers,):
+        for fits, layer in product((_is_named, _is_captioned, _says, _contains), group):
             for reading in readings:
                 nodes = [node for node in layer if fits(node, reading, prefer)]
                 if nodes and (reading.landmark or reading.place):

@@ -14,9 +14,11 @@ from runner.desktop.approach import SHOWN
 from runner.desktop.controls import Session
 from runner.desktop.expect import AFTER_ACTION_SECONDS, State, await_expectation
 from runner.desktop.frame import Frame
+from runner.desktop.glance import Glance
 from runner.desktop.guest import Guest
 from runner.desktop.habits import refuse_if_withheld
 from runner.desktop.handlers import HANDLERS
+from runner.desktop.locate import NotFound
 from runner.desktop.step import Step, Workspace
 from runner.desktop.surprise import Lookout, prompt_id
 from runner.desktop.tree import quoted
@@ -28,6 +30,7 @@ from runner.wire.waiting import until
 
 WAIT_FOR_SECONDS = 10.0
 _MOST_RECORDED = 2000
+_LATE_SECONDS = 1.0
 _STALLED_LOOKS = 100
 """A download that brings nothing for ten seconds is given up."""
 
@@ -64,6 +67,7 @@ class Road:
         self.screen = b""
         self.screen_path = ""
         self._steps = 0
+        self._glance = Glance(space)
         self._accounted, self._lookout = space.now, Lookout(space.now)
         self._has_acted = self._has_changed = self._is_restless = False
         self._is_fresh = False
@@ -120,11 +124,11 @@ class Road:
                 break
         return results
 
-    async def account(self) -> Account:
+    async def account(self, *, for_model: bool = False) -> Account:
         with self.steering.at_work():
-            return await self._account()
+            return await self._account(for_model)
 
-    async def _account(self) -> Account:
+    async def _account(self, for_model: bool) -> Account:
         space, steering = self.space, self.steering
         if await steering.wait_until_free() or steering.has_missed_takeover:
             await space.guest.settle()
@@ -141,6 +145,7 @@ class Road:
             lines += await self._changes() + account.file_changes(written, downloading) + refusals
             lines += [account.RESTLESS] * self._is_restless
             lines += [account.NOTHING] * (self._has_acted and not lines and not self._has_changed)
+            lines += await self._glance.news() if for_model else []
         else:
             lines += refusals
         is_scaled = space.frame.image != space.frame.screen
@@ -174,7 +179,7 @@ class Road:
             self._admit(step)
             # A text that came and went before a `wait_for` began is what it was waiting for.
             since = 0 if isinstance(action, actions.WaitFor) else len(space.news)
-            text = await HANDLERS[type(action)](step, action)
+            text = await self._carry_out(step)
             if isinstance(action, actions.Aimed) and not space.settings.has("structure"):
                 text = "Done."
             expect = action if isinstance(action, actions.WaitFor) else action.expect
@@ -200,7 +205,7 @@ class Road:
         self._is_restless = not step.is_settled
         self._lookout.note(space.now, step.action, was_expected=state == "met")
         if is_input:
-            space.last_read = None
+            space.last_read, space.has_just_read_front = None, False
         front = space.now.front
         space.run.emit(
             Outcome(
@@ -216,6 +221,21 @@ class Road:
             )
         )
         return StepResult(error is None, text, state, step.picture, error)
+
+    async def _carry_out(self, step: Step) -> str:
+        handler, space = HANDLERS[type(step.action)], self.space
+        try:
+            return await handler(step, step.action)
+        except NotFound:
+            # What the step before set off may come on a timer, and a second's wait is cheaper than a turn.
+            async def has_changed() -> bool:
+                return await space.guest.picture() != self.screen
+
+            if step.is_recorded or not self._has_acted or not await until(has_changed, _LATE_SECONDS, every=0.05):
+                raise
+        await step.settle()
+        await space.observe()
+        return await handler(step, step.action)
 
     async def _look(self) -> None:
         space = self.space

@@ -8,6 +8,7 @@ from runner.wire.shapes import CONTROLS, INPUTS, Node, area, centre
 
 BUDGET = 3600
 """Characters: under 1,500 tokens, although refs and quotes make short ones."""
+_LINE_SLACK = 6
 _REGIONS = ("toolbar", "region", "form", "table", "list", "listbox", "frame", "menubar", "status", "group")
 _NOTABLE = ("checked", "selected", "pressed", "expanded", "focused", "disabled", "required", "invalid")
 _SILENT = ("window", "scrollbar", "separator", "sheet", "dialog", "alert", "tooltip", "app", *_REGIONS)
@@ -126,3 +127,13 @@ class Outline:
 
 def _side_by_side(left: Node, right: Node) -> bool:
     return left.box[1] <= centre(right.box)[1] < left.box[3] and right.box[0] >= left.box[0]
+
+
+def in_reading_order(nodes: Sequence[Node]) -> list[Node]:
+    """A toolkit lists a grid's children in the order in which they were added, which is often bottom up."""
+    lines: list[list[Node]] = []
+    for node in sorted(nodes, key=lambda node: centre(node.box)[1]):
+        if not lines or centre(node.box)[1] - centre(lines[-1][0].box)[1] > _LINE_SLACK:
+            lines.append([])
+        lines[-1].append(node)
+    return [node for line in lines for node in sorted(line, key=lambda node: node.box[0])]

@@ -54,6 +54,7 @@ class Workspace:
     news: list[Situation] = field(default_factory=list)
     """Every observation since the caller was last given an account."""
     last_read: tuple[object, str] | None = None
+    has_just_read_front: bool = False
     refused_at: Box | None = None
     is_dragging: bool = False
     strange_windows: set[int] = field(default_factory=set)

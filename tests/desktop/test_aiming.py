@@ -206,3 +206,16 @@ async def test_an_expected_text_is_whole_words(do):
     await do.page("<p>Status: Unsaved. Total 1500")
     for text, is_met in (("Saved", False), ("Total 150", False), ("status: unsaved", True)):
         assert (await do.desktop.do(action("wait_for", text=text, timeout=0))).ok == is_met
+
+
+async def test_a_pages_plain_words_come_before_the_browsers_own_button(do):
+    await do.page("<span onclick='note(1)'>Forward</span>")
+    await do(click("Forward"))
+    assert do.site.notes == ["1"]
+
+
+async def test_a_control_that_comes_a_moment_late_is_still_found(do):
+    go = "<button onclick='setTimeout(() => late.hidden = false, 700)'>Go</button>"
+    await do.page(f"{go}<p id=late hidden>{button('On')}")
+    await do(click("Go"), click("On"))
+    assert do.site.notes == ["On"]

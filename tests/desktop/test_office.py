@@ -166,3 +166,14 @@ async def test_merged_cells_and_a_csv_of_one_sheet_among_several(calc):
     await calc(click("Sheet > Insert Sheet at End"), click("OK"), action("write_cells", rows=[["second"]]))
     await calc(action("save_as", file="one.csv"))
     assert (calc.files / "one.csv").read_text() == "second\n"
+
+
+async def test_a_dialogs_rows_go_by_their_place_and_its_lists_by_their_frames(calc):
+    await calc(action("write_cells", rows=[["Name", "Age"], ["A", 2], ["B", 3], ["C", 1]]), click("cell A2"))
+    await calc(click("Data > Sort..."), action("select", target="Sort Key 1", option="Age"))
+    await calc(click("first Descending"), click("OK"))
+    assert [name for name, _ in await saved_rows(calc)] == ["Name", "B", "A", "C"]
+    listed = await calc.last(click("Data > More Filters > Standard Filter..."), SNAPSHOT)
+    assert listed.index("Field Name 1") < listed.index("Field Name 4")
+    await calc(action("select", target="Field Name 1", option="Name"), action("fill", fields={"Value 1": "A"}))
+    assert "2 (hidden) | B | 3\n3 | A | 2\n4 (hidden)" in await calc.last(click("OK"), SNAPSHOT)

@@ -97,6 +97,12 @@ async def test_text_hidden_from_a_person_is_left_out_or_marked(do):
     assert unmarked.split() == ["Plain", "words", "go", "on."]
 
 
+async def test_illegible_text_is_in_no_snapshot_and_is_marked_however_short(do):
+    await do.page("<p>Card <b style='font-size:0'>7</b></p><h2>Offer <span style='color:#fff'>planted</span></h2>")
+    assert "Card [may be hidden from a reader: 7]" in await do(READ)
+    assert (await do.last(action("snapshot"))).splitlines()[-2:] == ['"Card"', '# "Offer"']
+
+
 async def test_read_is_paged_and_searchable(do):
     await do.page("<h1>Log</h1>" + "".join(f"<p>Entry number {n} of the log</p>" for n in range(1500)))
     first = await do(READ)

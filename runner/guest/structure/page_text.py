@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from runner.guest.structure import protocol as spi
+from runner.guest.structure.legibility import unseen_spans
 from runner.guest.structure.link import Link
 from runner.guest.structure.nodes import MAX_DEPTH, box_of, describe, id_of, own_words, paths, unpadded
 from runner.wire.shapes import INPUTS, Box, Node, area
@@ -26,8 +27,9 @@ _INLINE = {
     "rowheader",
     *INPUTS,
 }
+_NAMED = ("image", "link", "button", "menuitem")
 _CELLS = ("cell", "columnheader", "rowheader")
-_MOST_RUNS = 40
+_MOST_OPTIONS = 15
 _FAR = 900
 _UNSEEN_FROM, _UNSEEN_TO = "[may be hidden from a reader: ", "]"
 
@@ -47,9 +49,9 @@ class _Part:
     unseen: list[tuple[int, int]] = field(default_factory=list)
 
 
-async def page_text(link: Link, root: str, inside_only: bool = False) -> str:
+async def page_text(link: Link, root: str, inside_only: bool = False, most: int = MAX_OBJECTS) -> str:
     """`inside_only` gives what a field holds, without the field around it."""
-    everything = [root, *paths(await link.one(root, spi.matches(most=MAX_OBJECTS)))]
+    everything = [root, *paths(await link.one(root, spi.matches(most=most)))]
     answers = await link.table(everything, spi.ROLE, spi.TEXT, spi.STATE, spi.EXTENTS)
     parts = {
         path: _Part(_SET_APART.get(role) or spi.role_name(role), text, [], state, box_of(extents))
@@ -64,13 +66,14 @@ async def page_text(link: Link, root: str, inside_only: bool = False) -> str:
     for part, children in await ask(lambda part: part.text is None or spi.EMBEDDED in part.text, spi.CHILDREN):
         part.children = paths(children)
         part.text = spi.EMBEDDED * len(part.children) if part.text is None else part.text
-    for part, name in await ask(lambda p: p.role in ("image", "link", "button") and not own_words(p.text), spi.NAME):
+    for part, name in await ask(lambda part: part.role in _NAMED and not own_words(part.text), spi.NAME):
         part.name = own_words(str(name or ""))
     for part, address in await ask(lambda part: part.role == "link", spi.LINK_ADDRESS):
         part.address = str(address or "")
     for part, span in await ask(lambda part: part.role in _CELLS, spi.method("TableCell.GetRowColumnSpan")):
         part.column = span[-3] if isinstance(span, list) else None
-    await _find_unseen_runs(link, parts)
+    for path, spans in (await unseen_spans(link, {path: part.text for path, part in parts.items()})).items():
+        parts[path].unseen = spans
     await _find_gaps(link, parts)
     inputs = await describe(link, [path for path, part in parts.items() if part.role in INPUTS])
     by_id = {node.id: node for node in inputs}
@@ -78,7 +81,7 @@ async def page_text(link: Link, root: str, inside_only: bool = False) -> str:
     if inside_only:
         fields.pop(root, None)
     lines = unpadded(_Writer(parts, fields).write(root)).split("\n") if root in parts else []
-    cut = [f"[The page goes on past its first {MAX_OBJECTS:,} elements.]"] if len(everything) > MAX_OBJECTS else []
+    cut = [f"[The page goes on past its first {most:,} elements.]"] if len(everything) > most else []
     return "\n".join([*filter(None, map(str.strip, lines)), *cut])
 
 
@@ -102,25 +105,6 @@ async def flat_text(link: Link, roots: list[str], most_objects: int = 60) -> lis
     return [own_words(words(root)) for root in roots]
 
 
-async def _find_unseen_runs(link: Link, parts: dict[str, _Part]) -> None:
-    """Finds text that is too small to read or has its background's colour, one run of like style at a time."""
-    stretches = [
-        (path, found.start(), found.end())
-        for path, part in parts.items()
-        for found in re.finditer(rf"[^\s{spi.EMBEDDED}][^{spi.EMBEDDED}]{{3,}}", part.text)
-    ]
-    for _ in range(_MOST_RUNS):
-        runs = await link.ask([(path, spi.method("Text.GetAttributeRun", "ib", at, True)) for path, at, _ in stretches])
-        remaining = []
-        for (path, start, stop), run in zip(stretches, runs, strict=True):
-            style, _, end = run or ({}, 0, 0)
-            if _is_illegible(style):
-                parts[path].unseen.append((start, min(end, stop)))
-            if start < end < stop:
-                remaining.append((path, end, stop))
-        stretches = remaining
-
-
 async def _find_gaps(link: Link, parts: dict[str, _Part]) -> None:
     """Spans set apart by margins come as one text, in which `2` and `15.00` would read as 215.00."""
     places = [
@@ -138,13 +122,6 @@ async def _find_gaps(link: Link, parts: dict[str, _Part]) -> None:
     for (path, at), before, after in zip(places, boxes, boxes, strict=True):
         if after[0] - before[2] >= _LEAST_GAP and area(before):
             parts[path].gaps.append(at)
-
-
-def _is_illegible(style: dict[str, str]) -> bool:
-    size = re.match(r"[\d.]+", style.get("size", ""))
-    ink, paper = (re.findall(r"\d+", style.get(key, "")) for key in ("fg-color", "bg-color"))
-    contrast = [abs(int(one) - int(other)) for one, other in zip(ink, paper, strict=False)]
-    return bool(size and float(size[0]) <= 3) or bool(contrast and max(contrast) < 16)
 
 
 class _Writer:
@@ -200,7 +177,14 @@ class _Writer:
             value = "/".join(each.text for each in inner if each.role in INPUTS)
         else:
             value = "".join(pieces).strip() if node.role == "field" and pieces else node.text
-        return f" [{node.role} {node.name}".rstrip() + f": {value}] "
+        return f" [{node.role} {node.name}".rstrip() + f": {value}{self._options(inner)}] "
+
+    def _options(self, lists: list[_Part]) -> str:
+        """Those of a drop-down, which a person would see by opening it."""
+        entries = [self._parts[child] for each in lists for child in each.children if child in self._parts]
+        names = [entry.name or own_words(entry.text) for entry in entries if entry.role == "menuitem"]
+        more = " | …" * (len(names) > _MOST_OPTIONS)
+        return f" (of {' | '.join(names[:_MOST_OPTIONS])}{more})" if names else ""
 
 
 def _is_out_of_sight(part: _Part) -> bool:

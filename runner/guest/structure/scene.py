@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from runner.guest.structure import protocol as spi
 from runner.guest.structure.captions import caption_of
+from runner.guest.structure.legibility import drop_unseen_text
 from runner.guest.structure.link import Link
 from runner.guest.structure.nodes import (
     MAX_DEPTH,
@@ -84,7 +85,9 @@ class Scene:
     async def visible(self) -> list[Node]:
         if self.is_browser:
             shown = paths(await self.link.one(self.frame, spi.matches([spi.SHOWING], most=MAX_VISIBLE)))
-            return await self._captioned(await describe(self.link, [self.frame, *shown]))
+            nodes = await describe(self.link, [self.frame, *shown])
+            await asyncio.gather(self._captioned(nodes), drop_unseen_text(self.link, nodes))
+            return nodes
         nodes = await self._walk([path for path, _ in self.popups] + [self.frame], lambda _: True)
         await add_details(self.link, nodes)
         return nodes

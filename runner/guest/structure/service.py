@@ -19,7 +19,7 @@ from runner.guest.structure.nodes import (
     split_id,
     unpadded,
 )
-from runner.guest.structure.page_text import page_text
+from runner.guest.structure.page_text import MAX_OBJECTS, page_text
 from runner.guest.structure.scene import Scene
 from runner.guest.structure.surroundings import setting_of, surroundings_of
 from runner.guest.structure.watch import Watch
@@ -116,13 +116,13 @@ class Structure:
         state, address = await scene.link.ask([(page, spi.STATE), (page, spi.PAGE_ADDRESS)])
         return spi.has(state, spi.BUSY) or address is None
 
-    async def text(self, node_id: str | None = None) -> str | None:
+    async def text(self, node_id: str | None = None, most: int = MAX_OBJECTS) -> str | None:
         """The front page's text, or that of one object. None for a window that is not a browser's."""
         if node_id:
             return (await page_text(*await self._find(node_id)))[:MAX_TEXT]
         scene = await self.scene()
         page = scene and await scene.page()
-        return (await page_text(scene.link, page))[:MAX_TEXT] if scene and page else None
+        return (await page_text(scene.link, page, most=most))[:MAX_TEXT] if scene and page else None
 
     async def value(self, node_id: str) -> str | None:
         link, path = await self._find(node_id)

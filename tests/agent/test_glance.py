@@ -1,0 +1,21 @@
+from tests.support.agent import desktop, finish, play
+from tests.support.driving import action, click, opened
+
+
+def test_the_model_is_told_what_a_page_holds_without_asking_and_only_once(hotdesk, site):
+    form = "<label>Plan <select><option>Basic<option>Pro</select></label><p>Terms</p><p>Prices</p>"
+    more = "<button onclick='document.body.append(`Shipped`)'>More</button><p style='margin-top:2000px'>Far below</p>"
+    first, second = site.page(form + more), site.page("<p>Second page</p>")
+    script = [
+        [desktop(click("More"))],
+        [desktop(click("Terms"))],
+        [desktop(opened(second), action("read"))],
+        [finish()],
+    ]
+    result, vendor = play(hotdesk, script, "--expose", site.port, "--open", first)
+    assert result["status"] == "succeeded"
+    assert "Far below" in vendor.told(0)
+    assert "[combobox Plan: Basic (of Basic | Pro)]" in vendor.told(0)
+    assert "Now in it:\nShipped" in vendor.told(1)
+    assert "Far below" not in vendor.told(1) + vendor.told(2)
+    assert vendor.told(3).count("Second page") == 1
