@@ -30,7 +30,7 @@ _OBSERVER = Observer(on_progress=tell)
 def score_model(cases: Sequence[Case], seeds: range, flags: Mapping[str, Any], jobs: int, as_json: bool) -> int:
     """Returns the exit code, which is 0 whatever the score."""
     # A fault in the last case should be found before the first is paid for.
-    for task in (task_for(case, Site(port=1), flags) for case in cases):
+    for task in (task_for(case, Site(), flags) for case in cases):
         Run.check(task)
         model = model_for(task)
     work = [partial(attempt, case, seed, flags, _OBSERVER) for seed in seeds for case in cases]

@@ -35,7 +35,13 @@ class Case(Protocol):
 
 def options_for(case: Case, site: Site, flags: Mapping[str, Any]) -> dict[str, Any]:
     """Whatever the settings say, the desktop reaches only the case's own site, so nothing needs approval."""
-    reach = {"network": "none", "expose": [site.port], "allow_host": [], "secret": [], "approve": ["all"]}
+    reach = {
+        "network": "none",
+        "expose": [site.port] if site.port else [],
+        "allow_host": [],
+        "secret": [],
+        "approve": ["all"],
+    }
     return merged(case.options(site), flags) | reach | {"learn": False}
 
 

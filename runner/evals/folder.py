@@ -4,7 +4,7 @@ import ast
 import asyncio
 import tomllib
 from base64 import b64encode
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -63,7 +63,7 @@ class FolderCase:
         return self.definition.ends
 
     def site(self, seed: int) -> AbstractContextManager[Site]:
-        return serve(self.folder / "site", {})
+        return serve(self.folder / "site", {}) if (self.folder / "site").is_dir() else nullcontext(Site())
 
     def options(self, site: Site) -> dict[str, Any]:
         options = self.definition.options(self.folder, str(self.folder / CASE))
