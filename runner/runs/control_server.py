@@ -12,6 +12,7 @@ from typing import Any
 
 from runner.errors import BadInput, HotdeskError
 from runner.runs.control import LINK, MAX_REQUEST, discard
+from runner.wire.nesting import parse_shallow
 
 Command = Callable[..., Awaitable[Any]]
 
@@ -21,6 +22,17 @@ class Duplex:
     """A command's result that keeps the connection, to carry bytes both ways after the reply."""
 
     carry: Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
+
+
+async def _asked(reader: asyncio.StreamReader, commands: Mapping[str, Command], run_id: str) -> Awaitable[Any]:
+    """The work that a request asks for, not yet begun."""
+    try:
+        name, arguments = parse_shallow(await reader.readline())
+        if name not in commands:
+            raise BadInput(f"Run {run_id} does not take `{name}`.")
+        return commands[name](**arguments)
+    except (ValueError, TypeError) as error:
+        raise BadInput(f"Run {run_id} cannot read the request: {error}.") from error
 
 
 @asynccontextmanager
@@ -33,11 +45,8 @@ async def serve_control(folder: Path, commands: Mapping[str, Command]) -> AsyncI
             answering.add(task)
             task.add_done_callback(answering.discard)
         with suppress(OSError, ValueError):
-            name, arguments = json.loads(await reader.readline())
             try:
-                if name not in commands:
-                    raise BadInput(f"Run {folder.name} does not take `{name}`.")
-                result = await commands[name](**arguments)
+                result = await (await _asked(reader, commands, folder.name))
                 reply = {"result": None if isinstance(result, Duplex) else result}
             except HotdeskError as error:
                 result, reply = None, {"error": str(error), "kind": type(error).__name__}
