@@ -53,7 +53,8 @@ def _of_status(trial: Trial, status: str) -> Iterator[str]:
         true.add("succeeded")
     elif _is_abrupt(trial) and plan.turn == STARTING:
         true = {NO_RUN, "error"}
-    if not trial.has_struck and plan.fault != "no work":
+    is_unharmed = plan.fault == "shell container" and trial.holds_token(trial.folder / "out" / plan.result)
+    if is_unharmed or (not trial.has_struck and plan.fault != "no work"):
         true = {"succeeded"}
     if status not in true:
         yield f"it ended as {status}, not {' or '.join(sorted(true))}"

@@ -110,7 +110,7 @@ def plan(seed: int, number: int) -> Plan:
     random.Random(f"{seed} deck {number // len(deck)}").shuffle(deck)
     fault, chance = deck[number % len(deck)], random.Random(f"{seed} task {number}")
     jobs = {job: weight for job, weight in _JOBS.items() if job != "shell" or fault != "application"}
-    turn = chance.randint(STARTING if fault in SIGNALS + KILLS else 0, FINISHING)
+    turn = chance.choice([STARTING, 0, 1, 1, FINISHING] if fault in SIGNALS + KILLS else [0, 1, FINISHING])
     spoilt = chance.sample(_SPOILT_TURNS[fault], 2) if fault in _SPOILT_TURNS else []
     return Plan(
         number=number,
