@@ -8,12 +8,17 @@ import click
 from runner.cli.options import desktop_options, given, json_option, model_options
 from runner.cli.terminal import echo_json, one_line
 from runner.errors import BadInput
+from runner.queue import MOST_PRIORITY, TAKEOVER_SECONDS
 
 RETRIED = {"failed": ("failed", "error", "cancelled"), "interrupted": ("interrupted",)}
 _PATH = click.Path(path_type=Path)
 _MOST_JOBS = 256
 _priority = click.option(
-    "--priority", type=click.IntRange(-1000, 1000), default=0, metavar="N", help="Higher goes first (default 0)."
+    "--priority",
+    type=click.IntRange(-MOST_PRIORITY, MOST_PRIORITY),
+    default=0,
+    metavar="N",
+    help="Higher goes first (default 0).",
 )
 
 
@@ -114,9 +119,9 @@ def submit(task_file: Path | None, priority: int, as_json: bool, **flags: Any) -
 @click.option(
     "--takeover-after",
     type=click.FloatRange(2),
-    default=30,
+    default=TAKEOVER_SECONDS,
     metavar="SECONDS",
-    help="How long another machine may be silent before its tasks are taken over (default 30).",
+    help=f"How long another machine may be silent before its tasks are taken over (default {TAKEOVER_SECONDS}).",
 )
 def worker(jobs: int | None, until_empty: bool, takeover_after: float, **grants: Any) -> int:
     """Work the queue on this machine's Docker engine, until stopped."""

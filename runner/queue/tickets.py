@@ -13,10 +13,10 @@ import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from dbos._serialization import DefaultSerializer
 
+from runner.queue import MOST_PRIORITY
 from runner.queue.database import FORMAT, Record, engine, reading
 
 COMMON_QUEUE = "hotdesk"
-MOST_PRIORITY = 1000
 _APPLICATION = "hotdesk"
 _WORKFLOW = "take_row"
 _POLL_SECONDS = 0.1

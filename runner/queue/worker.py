@@ -10,7 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from runner.queue import claims, relay, signals, tickets
+from runner.queue import TAKEOVER_SECONDS, claims, relay, signals, tickets
 from runner.queue.attempt import Attempt
 from runner.queue.database import TO_DO, Record, Unreachable, patiently, rows, writing
 from runner.queue.roster import Roster, remove_unused_runs
@@ -23,7 +23,6 @@ from runner.sandbox.sweep import remove_ownerless
 from runner.settings import load_settings
 from runner.wire.waiting import until
 
-TAKEOVER_SECONDS = 30.0
 _BEAT_SECONDS = 0.25
 _ROLL_CALL_SECONDS = 1.0
 _PARTING_SECONDS = 60
