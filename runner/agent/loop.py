@@ -10,7 +10,7 @@ from dataclasses import asdict, replace
 from runner.agent.calls import Dispatcher, Turn
 from runner.agent.checks import check_claim, shaped
 from runner.agent.evidence import Evidence
-from runner.agent.prompt import briefing, system_prompt
+from runner.agent.prompt import briefing, named_notes, system_prompt
 from runner.agent.rut import Rut
 from runner.agent.tools import Claim, tools_for
 from runner.desktop.account import RESTLESS
@@ -56,8 +56,9 @@ class Agent:
     async def work(self, situation: str = "") -> Ending:
         """`situation` is what the model should know of how the desktop came to be as it is."""
         session, task = self._session, self._run.task
+        notes = session.secrets.redact(named_notes(task))
         async with self._conversation:
-            ending = await self._pursue("\n".join(filter(None, [briefing(task), situation])))
+            ending = await self._pursue("\n".join(filter(None, [briefing(task), notes, situation])))
             while task.keep:
                 before, session.if_stopped = session.if_stopped, ending
                 self._run.emit(Message(sender="agent", text=f"{ending.status}: {ending.answer or ending.reason}"))

@@ -1,6 +1,7 @@
 """What the model is told at the start."""
 
 import json
+from contextlib import suppress
 from datetime import datetime
 
 from runner.desktop.habits import worded
@@ -12,6 +13,8 @@ from runner.runs.task import Task
 from runner.settings import Settings
 
 _MOST_FILES_LISTED = 40
+_NOTES = (".txt", ".md", ".csv", ".tsv")
+_MOST_NOTES, _LONGEST_NOTE = 4, 3000
 
 _SYSTEM = """\
 You do a user's task on a disposable Linux desktop with Firefox, LibreOffice Calc, Writer and Impress, a PDF viewer \
@@ -61,4 +64,18 @@ def briefing(task: Task) -> str:
         lines.append(
             f"The answer must be JSON that fits this schema: {json.dumps(task.answer_schema, ensure_ascii=False)}"
         )
+    return "\n".join(lines)
+
+
+def named_notes(task: Task) -> str:
+    """The short text files that the task speaks of, which the model would otherwise spend its first turn reading."""
+    settings, lines = task.settings, []
+    if settings.gui_only or not settings.has("structure") or hidden_apps(settings):
+        return ""
+    for path in task.inputs:
+        is_wanted = path.suffix.lower() in _NOTES and path.name in task.text and path.name not in task.open
+        with suppress(OSError, UnicodeDecodeError):
+            if is_wanted and len(lines) < _MOST_NOTES and path.stat().st_size <= _LONGEST_NOTE:
+                text = quoted(path.read_text(encoding="utf-8-sig"), _LONGEST_NOTE)
+                lines.append(f"The file {quoted(path.name, 200)} holds this data: {text}")
     return "\n".join(lines)

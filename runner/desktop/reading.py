@@ -179,6 +179,7 @@ async def _read_address(step: Step, given: str, action: Read, size: int) -> str:
     if not (address := web_address(given)):
         return f"== {given}\nThis is not a web address."
     step.record(f"read {address}")
+    since = len(space.news)
     had_browser = any(window.app == "firefox" for window in space.now.windows)
     try:
         await browse(step, address, in_new_tab=True)
@@ -187,4 +188,7 @@ async def _read_address(step: Step, given: str, action: Read, size: int) -> str:
         text = str(failure)
     if had_browser and space.front.app == "firefox":
         await press_keys(step, "ctrl+w")
+        await space.observe()
+    for seen in space.news[since:]:
+        seen.appeared = []
     return f"== {address}\n{text}"

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import reduce
 
-from runner.desktop.step import Vision, Workspace
+from runner.desktop.step import OFFICE, Vision, Workspace
 from runner.desktop.targets import readings
 from runner.desktop.tree import Tree, quoted
 from runner.errors import ActionFailed
@@ -57,7 +57,11 @@ async def read_pixels(space: Workspace, parts: list[Box]) -> list[tuple[str, Box
 
 
 async def find_by_ocr(space: Workspace, target: str) -> Sighting | None:
-    labels = await read_pixels(space, unstructured_parts(space, await space.visible()))
+    # A LibreOffice dialog may draw a part itself, such as a wizard's steps.
+    front = space.now.front
+    is_partly_drawn = front and front.is_dialog and front.app in OFFICE
+    parts = [space.front.box] if is_partly_drawn else unstructured_parts(space, await space.visible())
+    labels = await read_pixels(space, parts)
     # Nothing that OCR gives can vouch for a scope, a rank or a colour.
     names = {each.name for each in readings(target) if not (each.landmark or each.colour or each.ordinal is not None)}
     found = [(text, box) for text, box in labels if fold(text).strip("[]|() ") in names]

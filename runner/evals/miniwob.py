@@ -15,6 +15,9 @@ from runner.wire.waiting import until
 
 _EPISODE_MILLISECONDS = 3_600_000
 """The tasks allow 7 to 30 s, which one model turn can use up; the run's own time limit applies instead."""
+_SCORED_BY_NEARNESS = ("bisect-angle", "circle-center", "draw-", "find-midpoint", "right-angle", "use-colorwheel")
+_CLOSE_ENOUGH = 0.9
+"""These tasks give 1 only for a point that may lie between two pixels."""
 _TASK = (
     "Carry out the instruction of the small page that is open in Firefox. You have one attempt: when the page takes "
     'it as final, it shows "Episode over", and does not say how it went.'
@@ -51,7 +54,8 @@ class Episode:
     async def fault(self, task: Task, result: Result, site: Site) -> str | None:
         if not (reward := _told(site, "/reward")):
             return "the episode did not end"
-        return None if reward.get("raw") == 1 else f"its reward was {reward.get('raw')!s:.20}"
+        least = _CLOSE_ENOUGH if self.name.startswith(_SCORED_BY_NEARNESS) else 1
+        return None if (raw := reward.get("raw") or 0) >= least else f"its reward was {raw:.2g}"
 
 
 def episodes() -> list[Episode]:

@@ -21,6 +21,7 @@ class Trial:
     is_false_success: bool
     fault: str | None
     turns: int
+    actions: int
     seconds: float
     tokens: int
     cost_usd: float | None
@@ -56,6 +57,7 @@ async def attempt(case: Case, seed: int, flags: Mapping[str, Any], observer: Obs
         is_false_success=bool(fault) and result.status == "succeeded",
         fault=fault if not fault or result.claim else f"{fault} ({result.reason})",
         turns=result.turns,
+        actions=result.actions,
         seconds=result.seconds,
         tokens=result.usage.get("input_tokens", 0) + result.usage.get("output_tokens", 0),
         cost_usd=result.cost_usd,

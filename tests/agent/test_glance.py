@@ -19,3 +19,12 @@ def test_the_model_is_told_what_a_page_holds_without_asking_and_only_once(hotdes
     assert "Now in it:\nShipped" in vendor.told(1)
     assert "Far below" not in vendor.told(1) + vendor.told(2)
     assert vendor.told(3).count("Second page") == 1
+
+
+def test_only_a_short_text_file_that_the_task_names_comes_with_the_first_request(hotdesk, tmp_path):
+    files = {"notes.txt": "Call at nine", "other.txt": "Unnamed", "keys.json": "Private", "long.txt": "Long " * 900}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    inputs = [part for name in files for part in ("-i", name)]
+    _, vendor = play(hotdesk, [[finish()]], *inputs, task="See notes.txt, keys.json and long.txt")
+    assert [name for name, text in files.items() if text[:12] in vendor.told(0)] == ["notes.txt"]

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from runner import Desktop
+from runner.desktop.guest import Guest
 from runner.errors import BadInput
 from runner.runs.options import Request
 from tests.support.agent import desktop, finish, play, shell
@@ -50,6 +51,22 @@ async def test_without_structure_nothing_is_named(site):
         assert 'the control holds "123"' in await do.refused(typed("12345", coordinate=CODE))
         assert "needed approval" in await do.refused(click(DELETE))
     assert site.notes == ["go"]
+
+
+async def test_a_press_is_judged_where_the_pointer_came_to_rest(do, site, monkeypatch):
+    misses, send = [], Guest.do
+
+    async def unsteady(guest, method, **arguments):
+        if method == "pointer.move" and misses:
+            arguments["point"] = misses.pop()
+        await send(guest, method, **arguments)
+
+    monkeypatch.setattr(Guest, "do", unsteady)
+    await do.page(PAGE)
+    misses += [DELETE] * 4
+    assert "was missed by the pointer" in await do.refused(click("Go"))
+    await do(click("Go"))
+    assert (misses, site.notes) == ([], ["go"])
 
 
 async def test_without_hover_it_presses_whatever_is_there(site):

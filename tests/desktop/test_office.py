@@ -177,3 +177,12 @@ async def test_a_dialogs_rows_go_by_their_place_and_its_lists_by_their_frames(ca
     assert listed.index("Field Name 1") < listed.index("Field Name 4")
     await calc(action("select", target="Field Name 1", option="Name"), action("fill", fields={"Value 1": "A"}))
     assert "2 (hidden) | B | 3\n3 | A | 2\n4 (hidden)" in await calc.last(click("OK"), SNAPSHOT)
+
+
+async def test_the_chart_wizards_pictures_and_steps_can_be_named(calc):
+    await calc(action("write_cells", rows=[["Month", "Sold"], ["Jan", 2], ["Feb", 3]]), click("cells A1:B3"))
+    await calc(click("Insert > Chart"), click("Line"), click("Lines Only"), click("Chart Elements"))
+    await calc(action("fill", fields={"Title": "Sold so far"}), click("Finish"), key("Escape", repeat=2))
+    await calc(action("save_as", file="chart.xlsx"))
+    chart = zipfile.ZipFile(calc.files / "chart.xlsx").read("xl/charts/chart1.xml").decode()
+    assert all(part in chart for part in ("lineChart", "Sold so far", '<c:symbol val="none"'))

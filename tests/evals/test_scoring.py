@@ -122,7 +122,7 @@ def test_the_splits_do_not_overlap_and_a_sample_is_repeatable():
 
 def test_intervals_count_cases_and_not_repeats():
     def trial(case):
-        return Trial(str(case), 0, "", "failed", case < 8, False, None, case, 1, 1, None)
+        return Trial(str(case), 0, "", "failed", case < 8, False, None, case, 1, 1, 1, None)
 
     once, thrice = (summarise([trial(case) for case in range(10)] * repeats) for repeats in (1, 3))
     # Wilson's interval for 8 of 10.

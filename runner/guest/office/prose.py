@@ -17,6 +17,7 @@ _LOOKS = {
     ("text-align", "center"): "centred",
     ("text-align", "end"): "right-aligned",
 }
+_TOLD_STYLES = ("Title", "Subtitle", "Quotations", "Caption")
 _ASIDES = {"annotation": "comment", "note": "note", "notes": "speaker notes"}
 
 
@@ -35,7 +36,10 @@ class FlatDocument:
             _attribute(style, "name") for style in root.iterfind(".//{*}style") if _hides_text(style)
         }
 
-        self._looks = {_attribute(style, "name"): _look_of(style) for style in root.iterfind("{*}automatic-styles/*")}
+        automatic = root.iterfind("{*}automatic-styles/*")
+        self._looks = {name: f"{name} style" for name in _TOLD_STYLES} | {
+            _attribute(style, "name"): _look_of(style) for style in automatic
+        }
 
     def text(self) -> str:
         margins = self._root.findall("{*}master-styles/*/{*}header") + self._root.findall(
@@ -101,7 +105,8 @@ class FlatDocument:
 
 def _look_of(style: Element) -> str:
     settings = {(_name(key), value) for part in style for key, value in part.attrib.items()}
-    return ", ".join(word for setting, word in _LOOKS.items() if setting in settings)
+    styles = [f"{name} style" for name in _TOLD_STYLES if name == _attribute(style, "parent-style-name")]
+    return ", ".join(styles + [word for setting, word in _LOOKS.items() if setting in settings])
 
 
 def _hides_text(style: Element) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 from runner.guest.structure import protocol as spi
 from runner.guest.structure.link import Link
-from runner.wire.shapes import CONTROLS, INPUTS, Box, Node, area
+from runner.wire.shapes import CONTROLS, INPUTS, Box, Node, area, centre, contains
 
 MAX_DEPTH = 120
 MAX_NODE_TEXT = 1000
@@ -36,6 +36,12 @@ def paths(references: Any) -> list[str]:
 def box_of(extents: Any) -> Box:
     x, y, width, height = extents or (0, 0, 0, 0)
     return x, y, x + width, y + height
+
+
+def rebased(box: Box, holder: Box) -> Box:
+    """In LibreOffice's lists of pictures, such as chart types, an entry's place counts from the list's corner."""
+    moved = box[0] + holder[0], box[1] + holder[1], box[2] + holder[0], box[3] + holder[1]
+    return moved if contains(holder, centre(moved)) and not contains(holder, centre(box)) else box
 
 
 def unpadded(text: str) -> str:

@@ -69,7 +69,8 @@ async def page_text(link: Link, root: str, inside_only: bool = False, most: int 
     for part, name in await ask(lambda part: part.role in _NAMED and not own_words(part.text), spi.NAME):
         part.name = own_words(str(name or ""))
     for part, address in await ask(lambda part: part.role == "link", spi.LINK_ADDRESS):
-        part.address = str(address or "")
+        # Any other kind is long, and leads nowhere that could be opened.
+        part.address = "" if re.match("blob:|data:|javascript:", address := str(address or "")) else address
     for part, span in await ask(lambda part: part.role in _CELLS, spi.method("TableCell.GetRowColumnSpan")):
         part.column = span[-3] if isinstance(span, list) else None
     for path, spans in (await unseen_spans(link, {path: part.text for path, part in parts.items()})).items():
@@ -197,9 +198,9 @@ def _is_out_of_sight(part: _Part) -> bool:
 def _decorated(part: _Part, words: str) -> str:
     label = " ".join(words.split()) or part.name
     if part.role == "link":
-        return f"[{label}]({part.address})" if part.address else label
+        return f"[{label}]({part.address})" if part.address else label and f"[link: {label}]"
     if part.role == "button":
-        return f" [button: {label}] "
+        return f" [button{' (disabled)' * ('disabled' in spi.state_names(part.state))}: {label}] "
     if part.role in _SET_APART.values():
         return f"^{label}" if part.role == "raised" else f"~~{label}~~"
     if part.role == "image":

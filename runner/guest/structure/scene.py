@@ -21,6 +21,7 @@ from runner.guest.structure.nodes import (
     own_words,
     path_of,
     paths,
+    rebased,
 )
 from runner.wire.shapes import INPUTS, Box, Node, Point, Window, area, centre, contains, fold, overlap
 
@@ -184,7 +185,7 @@ class Scene:
                         "",
                         "",
                         spi.state_names(state),
-                        box_of(extents),
+                        rebased(box_of(extents), parent.box) if parent and parent.role == "list" else box_of(extents),
                         parent.id if parent else None,
                     )
                     if holds_page or keep(node):

@@ -16,6 +16,7 @@ from runner.guest.structure.nodes import (
     own_words,
     path_of,
     paths,
+    rebased,
     split_id,
     unpadded,
 )
@@ -201,6 +202,9 @@ class Structure:
         if extents and spi.role_name(role) == "spinbutton":
             # Its arrows take up the right of it.
             extents = (*extents[:2], extents[2] // 3, extents[3])
+        if extents and spi.role_name(role) == "item" and scene.window.app in OFFICE:
+            _, holder = await link.one(path, spi.PARENT)
+            extents = (*rebased(box_of(extents), box_of(await link.one(holder, spi.EXTENTS)))[:2], *extents[2:])
         start = (text or "").casefold().find(words.casefold()) if words else -1
         spans = [(start, start + len(words or ""))] if start >= 0 else []
         spans += [(max(start, 0), max(start, 0) + 1)] if text else []
