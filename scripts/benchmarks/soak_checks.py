@@ -62,6 +62,9 @@ def _of_status(trial: Trial, status: str) -> Iterator[str]:
 
 def _of_process(trial: Trial, result: dict[str, Any]) -> Iterator[str]:
     fault = trial.plan.fault
+    if not trial.run_folders() and "KeyboardInterrupt" in trial.stderr and "sys.exit(main())" not in trial.stderr:
+        # Python was still loading the command, and met SIGINT in its own way.
+        return
     if trial.has_hung:
         yield f"it was still going after {PATIENCE} s"
     if "Traceback" in trial.stderr or any(trial.folder.glob("home/runs/*/traceback.txt")):
