@@ -3,6 +3,7 @@
 import json
 import os
 import random
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -53,9 +54,8 @@ def test_a_sound_file_means_what_the_same_flags_do(job):
 
 def test_no_file_grants_anything_or_leaves_its_folder(job):
     chance, accepted = random.Random(2), 0
-    for _ in range(1500):
-        keys = chance.sample(chance.choice([KEYS, KEYS[:6]]), chance.randint(1, 2))
-        document = {"task": "x"} | {key.replace("_", chance.choice("_-")): chance.choice(JUNK) for key in keys}
+    for key, value in product(KEYS, JUNK):
+        document = {"task": "x", key.replace("_", chance.choice("_-")): value}
         try:
             task = task_of(job, document)
         except BadInput as refusal:
