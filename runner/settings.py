@@ -12,6 +12,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from runner.errors import BadInput
 from runner.home import home
+from runner.wire.nesting import parse_shallow
+
+MAX_TOML_BYTES = 2_000_000
 
 Port = Annotated[int, Field(ge=1, le=65535)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -134,14 +137,18 @@ def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
     return validate(Settings, merged | dict(flags or {}), "the options")
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path, most_bytes: int = MAX_TOML_BYTES) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        with path.open("rb") as file:
+            content = file.read(most_bytes + 1)
+        if len(content) > most_bytes:
+            raise BadInput(f"{path} is over {most_bytes // 10**6} MB; check that it is the right file.")
+        return dict(parse_shallow(content.decode("utf-8-sig"), tomllib.loads))
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise BadInput(f"{path} is not UTF-8 text; save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise BadInput(f"{path} is not valid TOML: {error}.") from error
 
 

@@ -1,6 +1,5 @@
 """Carrying out the tool calls of one turn."""
 
-import json
 from dataclasses import dataclass, field
 
 from pydantic import ValidationError
@@ -11,6 +10,7 @@ from runner.errors import ActionFailed, TaskFailed
 from runner.models import DESKTOP, Answer, Call
 from runner.runs.events import Plan
 from runner.settings import explain
+from runner.wire.nesting import parse_shallow
 
 _LONGEST_PLAN = 4000
 
@@ -97,7 +97,7 @@ def _actions_of(call: Call) -> list[object]:
     # Small models quote the list, or leave it out around a single action.
     if isinstance(batch, str):
         try:
-            batch = json.loads(batch)
+            batch = parse_shallow(batch)
         except ValueError as error:
             raise ActionFailed(f"`actions` is not valid JSON: {error}.") from error
     if not batch or not isinstance(batch, list | dict):

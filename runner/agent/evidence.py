@@ -29,7 +29,10 @@ class Evidence:
         if self._inspected.get(file.path, ("",))[0] != file.sha256:
             try:
                 found = Inspection(True, _excerpt(await file_text(self._space, file.path, most_rows=_ROWS)))
-            except (ActionFailed, DesktopDied) as failure:
+            except DesktopDied as death:
+                # Not remembered: the next look has a new container, and the file may be sound.
+                return Inspection(False, str(death))
+            except ActionFailed as failure:
                 found = Inspection(False, str(failure))
             self._inspected[file.path] = file.sha256, found
         return self._inspected[file.path][1]

@@ -11,6 +11,7 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 
 from runner.errors import BadInput
+from runner.wire.nesting import parse_shallow
 
 
 class Misfit(Exception):
@@ -31,14 +32,16 @@ def fitted(answer: Any, schema: dict[str, Any]) -> Any:
     readings = [answer]
     if isinstance(answer, str):
         try:
-            readings.insert(0, json.loads(re.sub(r"^```\w*|```$", "", answer.strip()), parse_constant=_refuse))
-        except (ValueError, RecursionError):
+            readings.insert(0, parse_shallow(re.sub(r"^```\w*|```$", "", answer.strip()), parse_constant=_refuse))
+        except ValueError:
             if schema.get("type") != "string":
                 raise Misfit("it is not JSON") from None
     # An empty registry, so that nothing is ever fetched.
     validator = validator_for(schema)(schema, registry=Registry())
     try:
         errors = [best_match(validator.iter_errors(reading)) for reading in readings]
+    except RecursionError as error:
+        raise BadInput("The schema refers to itself without end; correct its $ref.") from error
     except Unresolvable as error:
         raise BadInput(f"The schema refers to {error.ref}, which it does not hold.") from error
     if None in errors:

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import click
 
-from runner.cli.terminal import printable
+from runner.cli.terminal import abridged, printable
 from runner.errors import HotdeskError
 
 STOPPED = 130
@@ -59,5 +59,5 @@ def main() -> None:
 
 
 def _fail(message: str, exit_code: int) -> None:
-    click.echo(f"hotdesk: {printable(message)}", err=True)
+    click.echo(f"hotdesk: {printable(abridged(message))}", err=True)
     sys.exit(exit_code)

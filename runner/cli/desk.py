@@ -6,11 +6,13 @@ from typing import Any
 
 import click
 
+from runner.cli.history import complete_run
 from runner.cli.options import desktop_options, given, json_option
 from runner.cli.terminal import echo_json
 from runner.errors import ActionFailed, BadInput
 from runner.runs.control import request
 from runner.runs.store import find_run
+from runner.wire.nesting import parse_shallow
 
 
 @click.group()
@@ -35,13 +37,13 @@ def start(**flags: Any) -> None:
 
 
 @desk.command()
-@click.argument("run", metavar="ID")
+@click.argument("run", metavar="ID", shell_complete=complete_run)
 @click.argument("actions", metavar="JSON")
 def do(run: str, actions: str) -> int:
     """Run one action, or a list of them; `-` reads them from standard input."""
     try:
-        batch = json.loads(sys.stdin.buffer.read() if actions == "-" else actions)
-    except (ValueError, RecursionError) as error:
+        batch = parse_shallow(sys.stdin.buffer.read() if actions == "-" else actions)
+    except ValueError as error:
         raise BadInput(f"""The actions are not JSON ({error}); write them as '{{"action": "snapshot"}}'.""") from error
     observation = request(find_run(run), "do", actions=batch if isinstance(batch, list) else [batch])
     echo_json(observation)
@@ -49,7 +51,7 @@ def do(run: str, actions: str) -> int:
 
 
 @desk.command()
-@click.argument("run", metavar="ID")
+@click.argument("run", metavar="ID", shell_complete=complete_run)
 @click.argument("description")
 def locate(run: str, description: str) -> None:
     """Print the point that a description means, as [x, y]."""
@@ -61,7 +63,7 @@ def locate(run: str, description: str) -> None:
 
 
 @desk.command()
-@click.argument("run", metavar="ID")
+@click.argument("run", metavar="ID", shell_complete=complete_run)
 @json_option
 def stop(run: str, as_json: bool) -> int:
     """End the desktop, and hand back its files."""

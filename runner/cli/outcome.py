@@ -1,9 +1,7 @@
 """A finished run, as the output and exit code of the command that ended it."""
 
-import click
-
 from runner.cli import STOPPED
-from runner.cli.terminal import echo_json, printable
+from runner.cli.terminal import echo, echo_json, printable
 from runner.cli.views import describe
 from runner.runs import wording
 from runner.runs.result import Result
@@ -16,7 +14,7 @@ def present(result: Result, as_json: bool) -> int:
         echo_json(result.model_dump(mode="json"))
     else:
         # The answer alone is the output, so that it can be piped.
-        click.echo("\n".join(["", *describe(result.model_copy(update={"task": "", "answer": None}))]), err=True)
+        echo("\n".join(["", *describe(result.model_copy(update={"task": "", "answer": None}))]), err=True)
         if answer := wording.answer(result.answer):
-            click.echo(printable(answer))
+            echo(printable(answer))
     return EXIT_CODES[result.status]

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from runner.cli.history import run_argument
 from runner.cli.options import desktop_options, given, json_option, model_options
 from runner.cli.terminal import printable
 from runner.errors import BadInput
@@ -36,7 +37,7 @@ def replay(path: Path, pairs: tuple[str, ...], as_json: bool, **flags: Any) -> i
 
 
 @click.command()
-@click.argument("run")
+@run_argument
 @click.option("-o", "--output", type=click.Path(path_type=Path), metavar="FILE", help="Write it to this new file.")
 @_parameter_option(help="Make this value, or this input file, a parameter.")
 def recipe(run: str, output: Path | None, pairs: tuple[str, ...]) -> None:

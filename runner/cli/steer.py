@@ -5,15 +5,15 @@ from pathlib import Path
 import click
 
 from runner.cli.anywhere import ask
+from runner.cli.history import complete_run, run_argument
 from runner.cli.terminal import printable
 from runner.queue.switch import allow_work, stop_everything
 
-_run = click.argument("run")
 _question = click.argument("question", type=int, required=False)
 
 
 @click.command()
-@_run
+@run_argument
 @click.argument("text")
 @click.option("-i", "--input", "inputs", type=click.Path(path_type=Path), multiple=True, help="Hand it a file too.")
 def say(run: str, text: str, inputs: tuple[Path, ...]) -> None:
@@ -22,7 +22,7 @@ def say(run: str, text: str, inputs: tuple[Path, ...]) -> None:
 
 
 @click.command()
-@_run
+@run_argument
 @_question
 def approve(run: str, question: int | None) -> None:
     """Say yes to what a run is asking."""
@@ -30,7 +30,7 @@ def approve(run: str, question: int | None) -> None:
 
 
 @click.command()
-@_run
+@run_argument
 @_question
 def deny(run: str, question: int | None) -> None:
     """Say no to what a run is asking."""
@@ -38,21 +38,21 @@ def deny(run: str, question: int | None) -> None:
 
 
 @click.command()
-@_run
+@run_argument
 def pause(run: str) -> None:
     """Hold a run before its next action."""
     ask(run, "pause")
 
 
 @click.command()
-@_run
+@run_argument
 def resume(run: str) -> None:
     """Let a paused run go on."""
     ask(run, "resume")
 
 
 @click.command()
-@click.argument("run", required=False)
+@click.argument("run", required=False, shell_complete=complete_run)
 def stop(run: str | None) -> None:
     """End a run and keep its files; with no RUN, end all and refuse new work."""
     if run is not None:

@@ -1,11 +1,11 @@
 """What a provider's error means, and so what to do about it."""
 
-import json
 import re
 from typing import Any
 
 from runner.errors import ModelFault
 from runner.models.endpoint import Endpoint
+from runner.wire.nesting import parse_shallow
 
 
 class AccountFault(ModelFault):
@@ -87,7 +87,7 @@ def diagnose(endpoint: Endpoint, status: int, body: str) -> ModelFault:
 def _message(body: str) -> str:
     found: Any
     try:
-        found = json.loads(body)
+        found = parse_shallow(body)
     except ValueError:
         found = re.sub(r"<[^>]*>", " ", body[:5000])
     for key in ("error", "message"):

@@ -16,12 +16,14 @@ from runner.errors import ModelFault
 from runner.models.endpoint import Endpoint
 from runner.models.faults import AccountFault, RateLimited, Transient, diagnose
 from runner.models.turn import Json
+from runner.wire.nesting import parse_shallow
 
 ATTEMPTS = 9
 FIRST_CONTACT_ATTEMPTS = 3
 """A server that was never reached is more likely misnamed than busy."""
 FIRST_WAIT, LONGEST_WAIT = 0.5, 8.0
 LONGEST_ASKED_WAIT = 600
+MAX_REPLY_MB = 4
 TIMEOUT = httpx2.Timeout(600, connect=10)
 _SPREAD = 0.2
 """Of a shared wait: those who kept it should not all come back in the same instant."""
@@ -93,10 +95,12 @@ class Transport:
             self._on_sent()
 
     def _read(self, response: httpx2.Response) -> Json:
+        if len(response.content) > MAX_REPLY_MB * 10**6:
+            raise ModelFault(f"{self._endpoint.host} sent a reply of over {MAX_REPLY_MB} MB; check the base URL.")
         status = response.status_code
         if response.is_success:
             try:
-                body = response.json()
+                body = parse_shallow(response.content)
             except ValueError:
                 body = None
             if not isinstance(body, dict):

@@ -13,10 +13,12 @@ from typing import Any
 
 from runner.errors import BadInput
 from runner.settings import read_toml, suggestion
+from runner.wire.nesting import TooDeep, parse_shallow
 
 TASK = "task"
 MAX_BYTES = 50_000_000
 MAX_ROWS = 100_000
+_MOST_CELLS = 10_000_000
 _MOST_TITLE_ROWS = 30
 _MOST_PROBLEMS_SHOWN = 10
 _DELIMITERS = ",;\t|"
@@ -62,7 +64,7 @@ def read_table(path: Path, needed: Collection[str], sheet: str | None = None) ->
             raise BadInput(f"In {path}, the sheets {', '.join(fitting)} all fit; choose one with --sheet.")
         lines = sheets[fitting[0]] if fitting else next(filter(None, sheets.values()), [])
     elif suffix == ".toml":
-        lines = _as_lines(path, enumerate(_only_list(path, read_toml(path)), 1))
+        lines = _as_lines(path, enumerate(_only_list(path, read_toml(path, MAX_BYTES)), 1))
     elif suffix in (".jsonl", ".ndjson"):
         lines = _as_lines(path, ((n, _json(path, n, line)) for n, line in _numbered(_text(path))))
     elif suffix == ".json":
@@ -97,11 +99,11 @@ def _numbered(text: str) -> Iterator[tuple[int, str]]:
 def _json(path: Path, first_line: int, text: str) -> Any:
     try:
         # As written: 1.10 is not 1.1 to someone who has to type it.
-        return json.loads(text.rstrip(), parse_float=str, parse_int=str)
+        return parse_shallow(text.rstrip(), parse_float=str, parse_int=str)
     except json.JSONDecodeError as error:
         raise BadInput(f"Line {first_line + error.lineno - 1} of {path} is not valid JSON: {error.msg}.") from error
-    except RecursionError as error:
-        raise BadInput(f"{path} is nested too deeply.") from error
+    except TooDeep as error:
+        raise BadInput(f"{path} cannot be used: {error}.") from error
 
 
 def _only_list(path: Path, document: Any) -> list[Any]:
@@ -120,6 +122,8 @@ def _as_lines(path: Path, records: Iterable[tuple[int, Any]]) -> list[Line]:
             refuse(path, [(number, "it is neither a task nor a set of named values")])
         fields = {TASK: record} if isinstance(record, str) else record
         keyed.append((number, {names.setdefault(column_key(name), name): it for name, it in fields.items()}))
+    if len(keyed) * len(names) > _MOST_CELLS:
+        raise BadInput(f"{path} has {len(names):,} different keys in {len(keyed):,} rows; give every row the same few.")
     absent = Unusable("is missing")
     lines = [(n, [_spelt(fields.get(name, absent)) for name in names.values()]) for n, fields in keyed]
     return _filled(path, [(0, list(names.values())), *lines])

@@ -88,10 +88,7 @@ def load_recipe(path: Path) -> Recipe:
     """Reads and checks a recipe, or raises `BadInput`. Its `parameters` say which values it takes."""
     if path.exists() and not (path.is_file() and path.stat().st_size <= MAX_BYTES):
         raise BadInput(f"{path} is no recipe: that is a TOML file of up to {MAX_BYTES // 10**6} MB.")
-    try:
-        return parse_recipe(read_toml(path), path.absolute().parent, str(path))
-    except RecursionError as error:
-        raise BadInput(f"{path} is nested too deeply.") from error
+    return parse_recipe(read_toml(path, MAX_BYTES), path.absolute().parent, str(path))
 
 
 def parse_recipe(document: Mapping[str, Any], folder: Path, source: str) -> Recipe:

@@ -1,6 +1,5 @@
 """A form with files: one line of JSON that names them and gives their sizes, and then their bytes in that order."""
 
-import json
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -15,6 +14,7 @@ from runner.runs.inputs import MB
 from runner.runs.names import free_name, safe_name
 from runner.runs.tree import new_file, open_folder
 from runner.settings import Strict, load_settings, validate
+from runner.wire.nesting import parse_shallow
 
 _MOST_FILES = 1000
 _LONGEST_HEAD = MB
@@ -67,8 +67,8 @@ class _Body:
 async def received(chunks: AsyncIterator[bytes]) -> AsyncIterator[Form]:
     body = _Body(chunks)
     try:
-        head = validate(_Head, json.loads(await body.line()), "the form")
-    except (ValueError, RecursionError) as error:
+        head = validate(_Head, parse_shallow(await body.line()), "the form")
+    except ValueError as error:
         raise BadInput("The form is not JSON.") from error
     most = load_settings().max_shared_mb
     if sum(file.size for file in head.files) > most * MB:

@@ -17,7 +17,7 @@ from statistics import median
 from typing import Any
 from unittest.mock import patch
 
-from runner.queue import claims, ledger
+from runner.queue import claims, lookup
 from runner.queue.attempt import Attempt
 from runner.queue.intake import of_file
 from runner.runs.log import read_events
@@ -111,7 +111,7 @@ def queueing_seconds(rows: int) -> float:
             batch_id = process.stderr.readline().split()[1].rstrip(",")
             seconds = time.monotonic() - began
             process.send_signal(signal.SIGKILL)
-        assert [row.status for row in ledger.rows_of(ledger.find(batch_id)[1])] == ["queued"] * rows
+        assert [row.status for row in lookup.rows_of(lookup.find(batch_id)[1])] == ["queued"] * rows
     return seconds
 
 

@@ -1,6 +1,5 @@
 """What a vendor's format must provide, and the pieces that the formats share."""
 
-import json
 import re
 from abc import ABC, abstractmethod
 from base64 import b64encode
@@ -12,6 +11,7 @@ from runner.models.endpoint import Endpoint
 from runner.models.prompt import Prompt
 from runner.models.turn import Answer, Call, Json, Tool, Usage
 from runner.models.view import ImageLimit, fit
+from runner.wire.nesting import parse_shallow
 
 JPEG = "image/jpeg"
 CUT_SHORT = "Your reply was cut short, so nothing in it was run. Reply again, with less in one turn."
@@ -123,7 +123,7 @@ def function_call(call_id: str, name: str, arguments: Any) -> Call:
     """`arguments` is an object, or one written as JSON."""
     if isinstance(arguments, str):
         try:
-            arguments = json.loads(arguments.strip() or "{}", strict=False)
+            arguments = parse_shallow(arguments.strip() or "{}", strict=False)
         except ValueError as error:
             return Call(call_id, name, {}, problem=f"The arguments are not valid JSON: {error}.")
     if not isinstance(arguments, dict | None):

@@ -1,6 +1,5 @@
 """Tool calls as small models and their servers really write them."""
 
-import json
 import re
 import secrets
 from collections.abc import Set
@@ -9,6 +8,7 @@ from typing import Any
 
 from runner.models.turn import DESKTOP, Call, Json, Tool
 from runner.models.wires.base import function_call
+from runner.wire.nesting import parse_shallow
 
 WRITTEN_CALL = re.compile(r"<tool_call>(.*?)(?:</tool_call>|$)", re.S)
 NUMERIC_FIELDS = ("coordinate", "start_coordinate", "region", "scroll_amount", "duration", "repeat", "ref")
@@ -63,6 +63,6 @@ def _with_numbers(action: Any) -> Any:
 
 def _parsed(value: Any) -> Any:
     try:
-        return json.loads(value, strict=False) if isinstance(value, str) else value
+        return parse_shallow(value, strict=False) if isinstance(value, str) else value
     except ValueError:
         return value
