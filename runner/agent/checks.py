@@ -16,7 +16,8 @@ from runner.runs.task import Task
 
 _MOST_OPENED = 20
 _ENDING = r"\.(?:xlsx?|ods|csv|tsv|docx?|odt|rtf|pptx?|odp|pdf|txt|md|json|html|png|jpe?g|zip)"
-_NAME = rf"""["'`“]([^"'`“”\n]+{_ENDING})["'`”]|(?<![\w./:@{{}}<>*-])((?:/shared/)?[\w/-][\w./-]*{_ENDING})\b"""
+_IN_QUOTES = rf"""["'`“]([^"'`“”\n]{{1,255}}{_ENDING})["'`”]"""
+_NAME = rf"{_IN_QUOTES}|(?<![\w./:@{{}}<>*-])((?:/shared/)?[\w/-][\w./-]{{0,255}}{_ENDING})\b"
 _ASKED_FOR = re.compile(rf"(?i)\b(?:save|export|write)\b(?:(?!\. )[^\n]){{0,80}}?\b(?:as|to|into)\s+(?:{_NAME})")
 _SAID_TO_BE_MADE = re.compile(
     rf"(?i)\b(?:saved|wrote|written|created|exported|downloaded)\b(?:(?!\. | from )[^\n]){{0,80}}?(?:{_NAME})"

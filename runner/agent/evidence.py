@@ -53,4 +53,5 @@ class Evidence:
 def _excerpt(text: str) -> str:
     if len(text) <= _EXCERPT:
         return text.strip() or "(nothing)"
-    return f"{text[: _EXCERPT * 2 // 3]}\n…\n{text[-_EXCERPT // 3 :]}"
+    start, end = text[: _EXCERPT * 2 // 3], text[-_EXCERPT // 3 :]
+    return "\n…\n".join([start.rsplit("\n", 1)[0], end.split("\n", 1)[-1]])

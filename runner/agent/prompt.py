@@ -69,7 +69,7 @@ def briefing(task: Task) -> str:
 
 def named_notes(task: Task) -> str:
     """The short text files that the task speaks of, which the model would otherwise spend its first turn reading."""
-    settings, lines = task.settings, []
+    settings, lines = task.settings, list[str]()
     if settings.gui_only or not settings.has("structure") or hidden_apps(settings):
         return ""
     for path in task.inputs:

@@ -26,10 +26,12 @@ def window_changes(before: Situation, after: Situation) -> list[str]:
     return lines
 
 
-def happenings(news: list[Situation], gone: list[str]) -> list[str]:
+def happenings(news: list[Situation], gone: list[str], told: str) -> list[str]:
+    """Text that is in `told` already is not repeated."""
     texts = {text: stays and text not in gone for seen in news for text, stays in seen.appeared}
     lines = []
-    for text, stays in list(texts.items())[-_MOST_TEXTS:]:
+    untold = [(text, stays) for text, stays in texts.items() if not stays or any(w not in told for w in text.split())]
+    for text, stays in untold[-_MOST_TEXTS:]:
         lines.append(f"Appeared{'' if stays else ', and has gone again'}: {quoted(text, 300)}")
     failures = list(dict.fromkeys(failure for seen in news for failure in seen.failed_requests))
     return lines + [f"Failed request: {failure[:260]}" for failure in failures[:5]]

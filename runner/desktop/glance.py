@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
+from runner.desktop.paging import opening_of
 from runner.desktop.reading import outline
 from runner.desktop.step import Workspace
 from runner.errors import ActionFailed
 
 _MOST_ELEMENTS = 600
-_MOST_CHARACTERS = 4000
 
 
 class Glance:
@@ -16,7 +16,7 @@ class Glance:
         self._place: object = None
         self._lines: list[str] = []
 
-    async def news(self) -> list[str]:
+    async def news(self) -> str:
         """All of a new page or dialog; of one that has changed only a little, the lines that are new."""
         now, lines = self._space.now, []
         with suppress(ActionFailed):
@@ -26,10 +26,9 @@ class Glance:
         self._place, self._lines = place, lines
         fresh = [line for line in lines if line not in known]
         if not fresh or self._space.has_just_read_front:
-            return []
+            return ""
         heading, shown = ("It holds:", lines) if 2 * len(fresh) > len(lines) else ("Now in it:", fresh)
-        text = "\n".join(shown)
-        return [heading, text[:_MOST_CHARACTERS] + "… [`read` gives the rest.]" * (len(text) > _MOST_CHARACTERS)]
+        return f"{heading}\n" + opening_of("\n".join(shown))
 
     async def _text(self) -> str:
         space, front = self._space, self._space.now.front

@@ -16,7 +16,7 @@ AIM is «structure:one of: `target`, plain words looked up when the step runs, \
 so it may name what is off-screen or not there yet \
 ("Save", "Email field", "the Delete button in the row of Ann Lima", "second Edit link", "cell B7", "cells A1:C9", \
 "File > Save As"); \
-`ref`, a number from `snapshot`; »`coordinate` [x, y].\
+`ref`, a number from `snapshot`; »`coordinate` [x, y]«structure:, best for an icon or drawing with no label».\
 «structure: If it is ambiguous«hover:, covered or disabled», nothing is pressed.\
 |«hover: If what is there is disabled, or has changed since the screenshot, nothing is pressed.»»
 «checks:

@@ -6,6 +6,7 @@ from urllib.parse import quote
 from runner.desktop.actions import FocusWindow, Open, SaveAs, Shell, WriteCells
 from runner.desktop.deeds import of_document
 from runner.desktop.keying import press_keys, send_text
+from runner.desktop.paging import opening_of
 from runner.desktop.step import Step, Workspace, shared_path
 from runner.desktop.tree import quoted
 from runner.errors import ActionFailed, DesktopDied
@@ -17,7 +18,7 @@ from runner.wire.shapes import Window
 from runner.wire.waiting import until
 
 _LOAD_SECONDS = 20
-_MOST_ECHOED = 2500
+_ROWS_ECHOED = 50
 
 
 async def open_target(step: Step, action: Open) -> str:
@@ -157,5 +158,5 @@ async def _glimpse(space: Workspace) -> str:
     """The start of a document that has just been opened, which spares a turn spent on reading it."""
     if space.document_app in (None, *hidden_apps(space.settings)):
         return ""
-    text = await space.guest.get(str, "office.document_text", most_rows=20)
-    return f"\n{text[:_MOST_ECHOED]}" + "… [`read` gives the rest.]" * (len(text) > _MOST_ECHOED)
+    text = await space.guest.get(str, "office.document_text", most_rows=_ROWS_ECHOED)
+    return f"\n{opening_of(text)}"

@@ -5,6 +5,7 @@ from runner.errors import ActionFailed
 PAGE = 12_000
 """Characters: about 3,000 tokens."""
 _AROUND = 400
+_UNASKED = 4000
 
 
 def paged(text: str, page: int, find: str | None = None, size: int = PAGE) -> str:
@@ -18,6 +19,11 @@ def paged(text: str, page: int, find: str | None = None, size: int = PAGE) -> st
         raise ActionFailed(f"There is no page {page}; the last is {len(breaks)}.")
     piece = text[breaks[page - 1] : breaks[page] if page < len(breaks) else None].rstrip("\n") or "(no text)"
     return piece if len(breaks) == 1 else f"{piece}\n[Page {page} of {len(breaks)}; `page` goes on, `find` searches.]"
+
+
+def opening_of(text: str) -> str:
+    """As much as is worth telling unasked."""
+    return text if len(text) <= _UNASKED else f"{text[:_UNASKED]}… [`read` gives the rest.]"
 
 
 def _mentions(text: str, words: str) -> str:

@@ -16,7 +16,7 @@ from runner.desktop.step import Step
 from runner.desktop.targets import menu_path, range_in
 from runner.desktop.tree import control_in, mention, quoted
 from runner.errors import ActionFailed
-from runner.wire.shapes import Point, centre
+from runner.wire.shapes import CONTROLS, Box, Point, centre, contains
 
 LEFT = 1
 _CLICKS = {
@@ -80,7 +80,17 @@ async def _commit_press(step: Step, hit: Hit, verb: str) -> None:
         if not is_same or (now and was and now.role != "cell" and now.id != was.id):
             raise ActionFailed(f"{step.space.naming(hit.words)} is no longer under the pointer; nothing was pressed.")
 
+    await _refuse_if_shifted(step, hit)
     await step.commit(deed, hit.point, control, is_still_there)
+
+
+async def _refuse_if_shifted(step: Step, hit: Hit) -> None:
+    """Judging a press takes long enough for a page to move another control under the pointer."""
+    was = control_in(hit.chain)
+    if was and was.role in CONTROLS and step.space.now.address and step.space.settings.has("hover"):
+        now = await step.guest.node(was.id)
+        if not now or (now.box != was.box and not contains(now.box, hit.point)):
+            raise ActionFailed(f"{step.space.naming(hit.words)} moved away at the last moment; nothing was pressed.")
 
 
 async def hover(step: Step, action: Hover) -> str:
@@ -178,7 +188,7 @@ async def _through_menus(step: Step, target: str) -> str:
         with suppress(ActionFailed):
             await find_node(step.space, target)
             return target
-    for name, following in zip(menus, [*menus[1:], last], strict=False):
+    for depth, (name, following) in enumerate(zip(menus, [*menus[1:], last], strict=False)):
         try:
             hit = await approach_node(step, await find_node(step.space, name, ("menu",)))
         except NotFound:
@@ -193,6 +203,9 @@ async def _through_menus(step: Step, target: str) -> str:
             await press(step, hit)
         if not await _is_there(step, following):
             await step.settle(quiet=_TOOLTIP_SECONDS)
+            # On a busy machine the hover may open a submenu just in time for the press to shut it.
+            if step.space.document_app and len(await step.guest.get(list[Box], "desktop.popups")) == depth > 0:
+                await press(step, hit)
     return last
 
 

@@ -142,10 +142,11 @@ class Road:
         steering.has_missed_takeover = False
         refusals = self._session.network.take_refusals()
         if space.settings.has("structure"):
-            lines += await self._changes() + account.file_changes(written, downloading) + refusals
+            glance = await self._glance.news() if for_model else ""
+            lines += await self._changes(glance) + account.file_changes(written, downloading) + refusals
             lines += [account.RESTLESS] * self._is_restless
-            lines += [account.NOTHING] * (self._has_acted and not lines and not self._has_changed)
-            lines += await self._glance.news() if for_model else []
+            lines += [account.NOTHING] * (self._has_acted and not (lines or glance or self._has_changed))
+            lines += [glance] * bool(glance)
         else:
             lines += refusals
         is_scaled = space.frame.image != space.frame.screen
@@ -157,14 +158,14 @@ class Road:
         space.news.clear()
         return Account(space.secrets.redact("\n".join(lines)), picture, written)
 
-    async def _changes(self) -> list[str]:
+    async def _changes(self, glance: str) -> list[str]:
         space = self.space
         lines = account.window_changes(self._accounted, space.now)
         if space.now.prompt and prompt_id(space.now) != prompt_id(self._accounted):
             lines.append(f"Message box: {quoted(await self._prompt_text(), 500)}")
         has_texts = any(seen.appeared for seen in space.news)
         gone = await space.guest.get(list[str], "structure.gone") if has_texts else []
-        return lines + account.happenings(space.news, gone)
+        return lines + account.happenings(space.news, gone, glance)
 
     async def _take_step(self, given: object, *, by_picture: bool = False, is_for_user: bool = False) -> StepResult:
         space, began = self.space, time.monotonic()
