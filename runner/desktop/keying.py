@@ -21,6 +21,7 @@ _SECONDS_PER_KEY = 0.02
 """Far more than any application needs, which is what a bound should be."""
 _DIALOG_CHECK_SECONDS = 0.18
 """A file dialog looks at a name 150 ms after its last key, and takes no Enter until then."""
+_SECOND_LOOK_SECONDS = 0.3
 _TAKES_NO_TEXT = ("page", "link", "button", "checkbox", "radio", "tab")
 _MOST_CELLS_ECHOED = 60
 
@@ -70,7 +71,12 @@ async def type_text(step: Step, action: Type) -> str:
         return "Typed, with the secret filled in."
     if focus and focus.role == "cell" and space.document_app == "calc":
         return await _cells_read_back(space, focus, text)
-    return await _read_back(space, focus, text)
+    try:
+        return await _read_back(space, focus, text)
+    except ActionFailed:
+        # On a busy machine the last keys may still be on their way, and typing them again would double them.
+        await step.settle(quiet=_SECOND_LOOK_SECONDS, limit=5)
+        return await _read_back(space, focus, text)
 
 
 async def send_text(step: Step, text: str) -> None:

@@ -28,6 +28,12 @@ def keysym_of(character: str) -> int:
     return _CONTROL_CHARACTERS.get(character) or (code if code <= 0xFF else 0x01000000 + code)
 
 
+def _is_queued(keysym: int, before: int, app: str | None) -> bool:
+    """LibreOffice queues Enter and Tab as commands, which later letters overtake; Calc only if they end no entry."""
+    controls = _CONTROL_CHARACTERS.values()
+    return keysym in controls and (app in ("writer", "impress") or (app == "calc" and before in controls))
+
+
 class Keyboard:
     def __init__(self, display: Display, windows: Windows, settler: Settler) -> None:
         self._settler = settler
@@ -53,6 +59,7 @@ class Keyboard:
         if self._display.root.query_pointer().mask & X.LockMask:
             await self.press(["Caps_Lock"])
         front = self._windows.front()
+        app, before = front.app if front else None, XK.XK_Return
         for run in self._runs(map(keysym_of, text)):
             await self._bind(run)
             for keysym in run:
@@ -61,10 +68,10 @@ class Keyboard:
                 self._send(X.KeyRelease, reversed(codes))
                 # At once, so that the application works on this key while the next is being made.
                 self._display.x.flush()
-                # These queue Enter as a command, which the letters after it would overtake.
-                if keysym in _CONTROL_CHARACTERS.values() and front and front.app in ("writer", "impress"):
+                if _is_queued(keysym, before, app):
                     await self._windows.caught_up()
                     await self._settler.settle(quiet=0.008, limit=5)
+                before = keysym
             await self._windows.caught_up()
 
     async def press(self, keys: list[str], repeat: int = 1) -> None:

@@ -23,15 +23,20 @@ def cpu_seconds() -> float:
 
 
 def any_runnable() -> bool:
-    """A starved thread uses no processor time, yet has work to do."""
+    """A starved thread uses no processor time, yet has work to do; so has one that waits for a FUSE file system."""
     for pid in _others():
         with suppress(OSError):
             for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
-                descriptor = os.open(f"/proc/{pid}/task/{thread}/stat", os.O_RDONLY)
-                try:
-                    status = os.read(descriptor, 64)
-                finally:
-                    os.close(descriptor)
-                if status.rpartition(b") ")[2][:1] in (b"R", b"D"):
+                if _start_of(f"/proc/{pid}/task/{thread}/stat").rpartition(b") ")[2][:1] in (b"R", b"D"):
                     return True
+            if _start_of(f"/proc/{pid}/wchan") == b"request_wait_answer":
+                return True
     return False
+
+
+def _start_of(path: str) -> bytes:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(descriptor, 64)
+    finally:
+        os.close(descriptor)

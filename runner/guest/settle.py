@@ -54,7 +54,9 @@ class Settler:
             if now - stirred >= quiet and not processes.any_runnable():
                 self._restless = None
                 return True
-            if self._restless and now - news >= QUIET_BESIDE_ANIMATION:
+            # An animation that has ended is no reason to stop waiting for an application that is still at work.
+            is_still_restless = self._restless and (painted_at > start or not area(self._restless))
+            if is_still_restless and now - news >= QUIET_BESIDE_ANIMATION:
                 return False
             if moving and painted and now - painting_since > animation:
                 self._restless = _padded(moving)

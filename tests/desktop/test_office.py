@@ -36,6 +36,12 @@ async def test_tabs_and_newlines_make_a_block_even_after_a_shortcut(calc):
     assert await saved_rows(calc) == [[1, 2], [3, -42]]
 
 
+async def test_a_tab_or_newline_that_skips_a_cell_is_not_overtaken(calc):
+    await calc(typed("\ta\t\t\tb\n"), key("ctrl+Home"), typed("\n\nc\t\td\n"))
+    blank = [None] * 5
+    assert await saved_rows(calc) == [[None, "a", None, None, "b"], blank, ["c", None, "d", None, None]]
+
+
 async def test_the_status_bar_is_up_to_date_when_a_click_returns(calc):
     await calc(action("write_cells", rows=[[4711], [815]]), click("cell A2"))
     assert "Sum: 4711" in await calc.last(click("cell A1"), SNAPSHOT)

@@ -103,6 +103,13 @@ async def test_illegible_text_is_in_no_snapshot_and_is_marked_however_short(do):
     assert (await do.last(action("snapshot"))).splitlines()[-2:] == ['"Card"', '# "Offer"']
 
 
+async def test_read_says_what_is_folded_or_disabled(do):
+    await do.page("<details><summary>Returns</summary>Soon</details><label>Town <input disabled value=Oslo></label>")
+    text = await do(READ)
+    assert "[button (folded): Returns]" in text
+    assert "[field Town (disabled): Oslo]" in text
+
+
 async def test_read_is_paged_and_searchable(do):
     await do.page("<h1>Log</h1>" + "".join(f"<p>Entry number {n} of the log</p>" for n in range(1500)))
     first = await do(READ)

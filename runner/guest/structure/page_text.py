@@ -178,7 +178,7 @@ class _Writer:
             value = "/".join(each.text for each in inner if each.role in INPUTS)
         else:
             value = "".join(pieces).strip() if node.role == "field" and pieces else node.text
-        return f" [{node.role} {node.name}".rstrip() + f": {value}{self._options(inner)}] "
+        return f" [{node.role} {node.name}".rstrip() + f"{_condition(part)}: {value}{self._options(inner)}] "
 
     def _options(self, lists: list[_Part]) -> str:
         """Those of a drop-down, which a person would see by opening it."""
@@ -195,12 +195,18 @@ def _is_out_of_sight(part: _Part) -> bool:
     return is_pinhole or right < -500 or (part.role != "frame" and not spi.has(part.state, spi.OPAQUE))
 
 
+def _condition(part: _Part) -> str:
+    states = spi.state_names(part.state)
+    is_folded = part.role == "button" and spi.has(part.state, spi.EXPANDABLE) and "expanded" not in states
+    return " (disabled)" * ("disabled" in states) + " (folded)" * is_folded
+
+
 def _decorated(part: _Part, words: str) -> str:
     label = " ".join(words.split()) or part.name
     if part.role == "link":
         return f"[{label}]({part.address})" if part.address else label and f"[link: {label}]"
     if part.role == "button":
-        return f" [button{' (disabled)' * ('disabled' in spi.state_names(part.state))}: {label}] "
+        return f" [button{_condition(part)}: {label}] "
     if part.role in _SET_APART.values():
         return f"^{label}" if part.role == "raised" else f"~~{label}~~"
     if part.role == "image":

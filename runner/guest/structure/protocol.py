@@ -95,6 +95,7 @@ _ROLES = {number: role for role, numbers in _NUMBERS.items() for number in numbe
 
 ACTIVE, BUSY, DEFUNCT, ENABLED, OPAQUE, SELECTED, SHOWING, MANAGES_DESCENDANTS = 1, 3, 6, 8, 19, 23, 25, 31
 IS_DEFAULT = 39
+EXPANDABLE = 9
 _STATES = {
     2: "armed",
     4: "checked",
