@@ -4,11 +4,10 @@ from itertools import islice
 from typing import Any
 
 from runner.runs import wording
-from runner.runs.log import read_stored_result, read_task
+from runner.runs.log import events_after, read_stored_result, read_task
 from runner.runs.result import FileInfo
 from runner.runs.store import REPORT
 from runner.web.catalogue import Catalogue
-from runner.web.rows import events_after
 
 _MOST_EVENTS = 1000
 _MOST_FILES = 500

@@ -1,35 +1,18 @@
 """What the page is told of one run: a row for the list, and its events as they come."""
 
 import time
-from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
-
-from pydantic import TypeAdapter, ValidationError
 
 from runner.errors import HotdeskError
 from runner.runs import wording
 from runner.runs.events import Decision, Event, Intent, Outcome, Question, Steered
-from runner.runs.log import EVENTS, Totals, read_task
+from runner.runs.log import Totals, events_after, read_task
 from runner.runs.screens import stored_screens
 from runner.runs.shared import SharedFolder
 
 Row = dict[str, Any]
 _LONGEST_TITLE = 300
-_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
-
-
-def events_after(folder: Path, offset: int) -> Iterator[tuple[Event, int]]:
-    """Each whole event past a place in the log, and the place that follows it."""
-    with suppress(FileNotFoundError), (folder / EVENTS).open("rb") as lines:
-        lines.seek(offset)
-        for line in lines:
-            if not line.endswith(b"\n"):
-                return
-            offset += len(line)
-            with suppress(ValidationError):
-                yield _EVENT.validate_json(line), offset
 
 
 class LiveRun:

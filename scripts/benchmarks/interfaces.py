@@ -86,7 +86,8 @@ async def _looking_back(table: Table, web: Web, run: Path) -> None:
     await table.time("show", "page", partial(web.get, route))
     with tempfile.TemporaryDirectory() as out:
         await table.time("files", "CLI", lambda: hotdesk("files", run.name, "-o", tempfile.mkdtemp(dir=out)))
-    await table.time("files", "page", partial(web.get, *(f"{route}/files/{file.path}" for file in result.files)))
+    # The page serves one file a request.
+    await table.time("files", "page", partial(web.get, f"{route}/files/{result.files[0].path}"))
     await table.time("report", "Python", partial(asyncio.to_thread, write_report, task, result))
     copy = partial(asyncio.to_thread, shutil.copytree, run, runs_folder() / "ffffffff")
     await table.time("rm", "CLI", partial(hotdesk, "rm", "ffffffff"), before=copy)

@@ -96,9 +96,8 @@ class Web:
     def __init__(self, page: Page) -> None:
         self.post, self._page = page.do, page
 
-    async def get(self, *paths: str) -> None:
-        for path in paths:
-            (await self._page.get(path)).raise_for_status()
+    async def get(self, path: str) -> None:
+        (await self._page.get(path)).raise_for_status()
 
     async def run(self, inputs: Path) -> None:
         started = await self.post("runs", [(file.name, file.read_bytes()) for file in inputs.iterdir()], task=TASK)
