@@ -45,7 +45,7 @@ export class Timeline {
       case "notice": return remark("Note", event.text);
       case "check": return event.ok ? remark("Check passed", event.text, "good") : remark("Check failed", event.text, "bad");
       case "steered": return remark(STEERED[event.what]);
-      case "question": return void this.#asked.set(event.id, event);
+      case "question": return this.#ask(event);
       case "decision": return this.#decided(event);
       case "connection": return this.#connection(event);
     }
@@ -74,11 +74,17 @@ export class Timeline {
     if (outcome.text) step.item.append(prose("p", outcome.text));
   }
 
+  #ask(question) {
+    this.#asked.set(question.id, question);
+    // Its answer is a message, which has to come after it.
+    if (question.topic === "question") return remark("The agent asked", question.text);
+  }
+
   #decided(decision) {
     const question = this.#asked.get(decision.question);
     const text = question?.text ?? decision.text;
     if (decision.by === "nobody") return remark("Nobody answered", text, "bad");
-    if (question?.topic === "question") return remark("You answered", text);
+    if (question?.topic === "question") return;
     return remark(`${decision.approved ? "Approved" : "Denied"} ${DECIDERS[decision.by]}`, text, decision.approved ? "good" : "bad");
   }
 
