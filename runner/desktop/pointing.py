@@ -33,6 +33,7 @@ _TOOLTIP_SECONDS = 0.6
 """Tooltips and submenus open on a timer, of which nothing shows until it fires."""
 _DRAG_THRESHOLD = 12
 _DRAG_PAUSE = {"quiet": 0.03, "limit": 1.0}
+_CORNER_PAUSE = {"quiet": 0.02, "limit": 0.2}
 
 
 async def click(step: Step, action: Click) -> str:
@@ -176,7 +177,8 @@ async def _pull(step: Step, start: Point, path: list[Point]) -> None:
     await step.guest.settle(**_DRAG_PAUSE)
     for point in path:
         await step.guest.do("pointer.move", point=point, seconds=0.15 / len(path))
-    await step.guest.settle(**_DRAG_PAUSE)
+        # Firefox merges the moves of one frame, which would cut a path's corners.
+        await step.guest.settle(**_DRAG_PAUSE if point is path[-1] else _CORNER_PAUSE)
     await step.guest.do("pointer.move", point=path[-1])
     await step.guest.settle(**_DRAG_PAUSE)
 

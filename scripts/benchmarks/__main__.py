@@ -47,7 +47,7 @@ def main() -> int:
         }
         parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
         parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(parts)} (default: all)")
-        parser.add_argument("--rounds", type=int, default=8, help="tours of 13 clicks (default 8)")
+        parser.add_argument("--rounds", type=int, default=8, help="tours of 13 clicks; trials of a drift (default 8)")
         options = parser.parse_args()
         if unknown := set(options.parts) - set(parts):
             parser.error(f"there is no part {unknown.pop()!r}")

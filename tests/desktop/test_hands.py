@@ -102,6 +102,14 @@ async def test_html_drag_and_drop(do, site):
     assert site.notes == ["card", "card"]
 
 
+async def test_a_drag_passes_every_point_of_its_path(do, site):
+    await do.page("""<body style="margin:0;height:100vh;user-select:none" onmousedown="seen = new Set()"
+        onmousemove="window.seen?.add(event.screenX + ':' + event.screenY)" onmouseup="note([...seen])">""")
+    path = [[200 + 20 * n, 300 + 40 * (n % 2)] for n in range(30)]
+    await do(action("left_click_drag", path=path))
+    assert {f"{x}:{y}" for x, y in path[1:]} <= set(site.notes[0].split(","))
+
+
 async def test_scrolling_moves_the_box_under_the_pointer(do, site):
     await do.page("""<div id=box style="height:200px;overflow:auto"><p style="height:3000px">Inner</div>
         <button onclick="note([box.scrollTop > 0, scrollY])">Tell</button><p style="height:3000px">""")
