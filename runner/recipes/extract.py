@@ -1,4 +1,4 @@
-"""Taking one value, or a table, out of what a `read` returned."""
+"""Taking one value, or a table, out of what a `read` or a command returned."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,10 @@ from runner.errors import ActionFailed
 from runner.recipes.template import Table
 from runner.wire.shapes import fold
 
-_HIDDEN = re.compile(r"\[may be hidden from a reader: [^\]]*\]")
+_BRACKETED = r"\[(?:\[[^\][]*\]|[^\][])*\]"
+"""A link, a button or a field; a link may hold an image."""
+_HIDDEN = re.compile(rf"\[may be hidden from a reader: (?:(?:{_BRACKETED}|[^\][])*|[^\]]*)\]")
+_CUT = re.compile(r"\n\[[\d,]+ bytes left out\]\n")
 _LINK = re.compile(r"\[([^\][\n]*)\]\([^)\s]*\)")
 _SHEET_HEADING = re.compile(r'\ASheet ".*\n# \| .*\n')
 _FORMULA = re.compile(r" \[=[^\n]*?\](?= \||$)", re.MULTILINE)
@@ -21,6 +24,14 @@ def legible(text: str) -> str:
     if _SHEET_HEADING.match(text):
         text = re.sub(r"(?m)^\d+ (\|.*)$", r"\1 |", _FORMULA.sub("", _SHEET_HEADING.sub("", text)))
     return re.sub(r"(?m)^# ", "", _LINK.sub(r"\1", _HIDDEN.sub("", text))).strip()
+
+
+def printed(report: str) -> str:
+    """A command's own output, without the words that the report of its step adds."""
+    if _CUT.search(report):
+        raise ActionFailed("The command printed too much to be kept whole; have it print less.")
+    output = report.removesuffix(" Expectation met.")
+    return "" if output == "(no output)" else output
 
 
 def value_in(text: str, after: str | None, before: str | None) -> str:

@@ -13,7 +13,7 @@ from runner.desktop.step import Step
 from runner.desktop.tree import quoted
 from runner.errors import ActionFailed, TaskFailed
 from runner.policy.steering import Interrupted
-from runner.recipes.extract import number_in, table_in, value_in
+from runner.recipes.extract import number_in, printed, table_in, value_in
 from runner.recipes.format import Extras, split_step
 from runner.recipes.job import Job
 from runner.recipes.quoting import Quoter
@@ -96,7 +96,7 @@ class Player:
         else:
             result = await self._take(action, patience)
             if extras.into:
-                self.values[extras.into] = _picked(result.text.removesuffix(" Expectation met."), extras)
+                self.values[extras.into] = _picked(printed(result.text), extras)
 
     def _bound(self, step: dict[str, Any]) -> tuple[actions.Action, Extras]:
         front = self._space.now.front

@@ -6,7 +6,7 @@ import pytest
 
 from runner.desktop.targets import menu_path, readings
 from runner.errors import ActionFailed
-from runner.recipes.extract import table_in, value_in
+from runner.recipes.extract import printed, table_in, value_in
 from runner.recipes.quoting import Quoter
 from runner.wire.shapes import fold
 from tests.support.driving import action, click, opened, typed
@@ -69,6 +69,8 @@ def test_values_and_tables_are_read_as_a_person_sees_them():
     assert value_in(PAGE, "Balance:", "today") == "$1,200.50"
     assert value_in(PAGE, "Owner\n", None) == "Sample Ltd"
     assert value_in(PAGE, "Tea", None) == "$3.50"
+    assert value_in(f"[may be hidden from a reader: a lone []\n{PAGE}", "Balance:", "today") == "$1,200.50"
+    assert value_in(printed("42\n Expectation met."), None, None) == "42"
     assert table_in(PAGE, ["Note", "Cost"], ["Cost"]) == [["a | b", 3.5], ["", -1000]]
 
 
@@ -81,6 +83,9 @@ def test_values_and_tables_are_read_as_a_person_sees_them():
         lambda: table_in("| A | B |\n| 1 |", ["A"]),
         lambda: table_in("| A |\n| 1,5 |", ["A"], ["A"]),
         lambda: table_in("| A |", ["A"]),
+        lambda: value_in("[may be hidden from a reader: [[image: Old]](/old) Total: 9]", "Total:", None),
+        lambda: value_in(printed("(no output) Expectation met."), None, None),
+        lambda: table_in(printed("| A |\n| 1 |\n[1,000 bytes left out]\n| 9 |"), ["A"]),
     ],
 )
 def test_what_is_in_doubt_is_not_guessed(pick):
