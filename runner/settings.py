@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
@@ -166,12 +166,21 @@ def explain(invalid: ValidationError, model: type[BaseModel]) -> str:
     error = next((each for each in errors if each["type"] == "extra_forbidden"), errors[0])
     key = ".".join(map(str, error["loc"]))
     if error["type"] == "extra_forbidden":
-        known = [field.alias or name for name, field in model.model_fields.items()]
+        known = [field.alias or name for name, field in _model_at(model, error["loc"][:-1]).model_fields.items()]
         return f"`{key}` is unknown.{suggestion(str(error['loc'][-1]), known)}"
     if error["type"] == "missing":
         return f"`{key}` is missing."
     message = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
     return f"`{key}` {message}, not {error['input']!r:.80}." if key else f"{message}."
+
+
+def _model_at(model: type[BaseModel], path: Iterable[int | str]) -> type[BaseModel]:
+    """The model of a nested table, such as a preset."""
+    for key in path:
+        if field := model.model_fields.get(str(key)):
+            kinds = (field.annotation, *get_args(field.annotation))
+            model = next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)), model)
+    return model
 
 
 def suggestion(word: str, known: list[str]) -> str:

@@ -11,7 +11,7 @@ import tomli_w
 
 from runner.errors import BadInput
 from runner.runs.options import build_task, read_task_file
-from runner.settings import Settings
+from runner.settings import Settings, validate
 
 MAY_SET = {"model", "max_steps", "max_cost", "timeout", "network", "pace", "screen", "gui_only"}
 KEYS = ["task", "input", "output", "open", "expect", "schema", "keep", "answer_schema", "", *Settings.model_fields]
@@ -67,6 +67,11 @@ def test_no_file_grants_anything_or_leaves_its_folder(job):
         assert not task.keep, document
         assert all(Path(os.path.realpath(it)).is_relative_to(job) for it in (*task.inputs, task.output or job))
     assert 50 < accepted < 1000
+
+
+def test_a_misspelt_key_of_a_preset_is_matched_against_a_presets_keys():
+    with pytest.raises(BadInput, match="Did you mean `max_tokens`"):
+        validate(Settings, {"presets": {"lab": {"model": "ollama/x", "max_token": 9}}}, "hotdesk.toml")
 
 
 def test_a_link_and_a_step_back_do_not_lead_outside(job):
