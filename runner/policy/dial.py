@@ -8,13 +8,12 @@ from collections.abc import Sequence
 from urllib.parse import SplitResult, unquote, urlsplit
 from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
 
-from runner.policy.hosts import authority
+from runner.policy.hosts import SCHEME_PORTS, authority
 
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 _SECONDS_EACH = 10
 _MOST_ATTEMPTS = 4
-_PROXY_PORTS = {"http": 80, "https": 443}
 
 
 async def resolve(host: str) -> list[str]:
@@ -29,7 +28,7 @@ def proxy_for(host: str, port: int) -> SplitResult | None:
         return None
     try:
         proxy = urlsplit(url if "://" in url else f"http://{url}")
-        if proxy.scheme in _PROXY_PORTS and proxy.hostname and proxy.port != 0:
+        if proxy.scheme in SCHEME_PORTS and proxy.hostname and proxy.port != 0:
             return proxy
     except ValueError:
         pass
@@ -55,7 +54,7 @@ async def _tunnel(proxy: SplitResult, target: str, port: int) -> Streams:
         login = f"{unquote(proxy.username)}:{unquote(proxy.password or '')}"
         lines.append(f"Proxy-Authorization: Basic {base64.b64encode(login.encode()).decode()}")
     reader, writer = await asyncio.open_connection(
-        proxy.hostname, proxy.port or _PROXY_PORTS[proxy.scheme], ssl=proxy.scheme == "https"
+        proxy.hostname, proxy.port or SCHEME_PORTS[proxy.scheme], ssl=proxy.scheme == "https"
     )
     try:
         writer.write("\r\n".join([*lines, "", ""]).encode())

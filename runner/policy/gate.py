@@ -37,7 +37,7 @@ class Gate:
         self._steering = steering
         self._emit = emit
         self._refused_places: set[str | int] = set()
-        self._app_answers: dict[str, bool] = {}
+        self._approved_apps: set[str] = set()
 
     async def admit_app(self, app: str, *, to_open: bool = False) -> None:
         settings = self._settings
@@ -47,9 +47,9 @@ class Gate:
         ):
             self._emit(Decision(question=None, approved=False, by="policy", text=f"use of {app}"))
             raise ActionFailed(f"The user does not let you use {app}.")
-        if app in settings.ask_apps and not self._app_answers.get(app) and not self._is_granted("app", f"use of {app}"):
+        if app in settings.ask_apps and app not in self._approved_apps and not self._is_granted("app", f"use of {app}"):
             await self._ask(f"Let the agent use {app}?", "app")
-            self._app_answers[app] = True
+            self._approved_apps.add(app)
 
     async def admit(self, deed: Deed, picture: Callable[[], Awaitable[dict[str, Any]]]) -> bool:
         """Raises unless the deed may be done. True if a person was asked, and so time has passed."""
@@ -88,4 +88,4 @@ class Gate:
                 f'An action needed approval, and nobody gave it: "{question}" `--approve {kind}` grants it beforehand.'
             )
         if not answer:
-            raise ActionFailed("The user refused this. That is final: do not try to reach the same end another way.")
+            raise ActionFailed("The user refused this, and that rules out every other way to the same end.")

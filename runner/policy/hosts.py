@@ -12,7 +12,8 @@ from urllib.parse import urlsplit
 from runner.errors import BadInput
 from runner.policy.addresses import Address, is_intranet, is_public
 
-WEB_PORTS = (80, 443)
+SCHEME_PORTS = {"http": 80, "https": 443}
+WEB_PORTS = tuple(SCHEME_PORTS.values())
 
 _LONGEST_NAME = 253
 # Resolvers read a name that ends in a number, such as 0x7f.1, as an address.

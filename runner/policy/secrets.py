@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote, quote_plus, urlsplit
 
 from runner.errors import ActionFailed, BadInput
-from runner.policy.hosts import canonical, is_local
+from runner.policy.hosts import SCHEME_PORTS, canonical, is_local
 from runner.settings import Settings
 
 _SHORTEST = 4
@@ -80,8 +80,7 @@ def origin_of(address: str) -> Origin | None:
         host, port = canonical(parts.hostname or ""), parts.port
     except ValueError:
         return None
-    is_web = host and parts.scheme in ("http", "https")
-    return (parts.scheme, host, port or (443 if parts.scheme == "https" else 80)) if host and is_web else None
+    return (parts.scheme, host, port or SCHEME_PORTS[parts.scheme]) if host and parts.scheme in SCHEME_PORTS else None
 
 
 def spelt(origin: Origin) -> str:
