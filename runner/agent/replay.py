@@ -14,13 +14,12 @@ from runner.recipes.writing import to_toml
 from runner.runs.events import Check, Notice
 from runner.runs.log import read_events
 from runner.runs.result import Result
+from runner.runs.store import MENDED, PLAYED
 
 if TYPE_CHECKING:
     from runner.desktop.road import Road
     from runner.models import Model
 
-PLAYED = "recipe.toml"
-MENDED = "mended.toml"
 _MOST_STEPS_SHOWN = 40
 _OFFICE_ENDINGS = (".xlsx", ".ods", ".docx", ".odt", ".pptx", ".odp")
 

@@ -6,9 +6,9 @@ from importlib import import_module
 import click
 
 from runner.cli.terminal import abridged, printable
-from runner.errors import HotdeskError
+from runner.errors import Halted, HotdeskError
 
-STOPPED = 130
+STOPPED = Halted.exit_code
 
 _COMMANDS = {
     "run": "run",

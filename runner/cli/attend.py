@@ -11,6 +11,7 @@ from contextlib import suppress
 from runner.cli import STOPPED
 from runner.cli.outcome import present
 from runner.cli.progress import Progress, tell
+from runner.cli.signals import on_stop_signal
 from runner.cli.ui import watch
 from runner.desktop.session import Observer, Session
 from runner.runs.result import Result
@@ -23,7 +24,7 @@ def attend(start: Callable[[Observer], Awaitable[Result]], as_json: bool) -> int
     def on_start(session: Session) -> None:
         tell(f"Run {session.run.id}")
         progress.folder = session.run.dir
-        stop_on_signals(session)
+        on_stop_signal(session.stop)
         if session.run.task.settings.watch:
             threading.Thread(target=watch, args=[session.run.id]).start()
         if is_attended:
@@ -36,13 +37,6 @@ def attend(start: Callable[[Observer], Awaitable[Result]], as_json: bool) -> int
         return await start(Observer(progress, tell, on_start, is_attended))
 
     return present(asyncio.run(run()), as_json)
-
-
-def stop_on_signals(session: Session) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        # Under nohup, a closed terminal is no reason to stop.
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-            asyncio.get_running_loop().add_signal_handler(number, session.stop)
 
 
 def _is_in_foreground() -> bool:

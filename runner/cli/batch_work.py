@@ -2,13 +2,13 @@
 
 import asyncio
 import os
-import signal
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 from runner.cli import STOPPED
 from runner.cli.progress import tell
+from runner.cli.signals import on_stop_signal
 from runner.cli.terminal import one_line
 from runner.queue import lookup, storage
 from runner.queue.database import Unreachable, patiently
@@ -29,9 +29,7 @@ def stop_request() -> asyncio.Event:
             os._exit(STOPPED)
         stopping.set()
 
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-            asyncio.get_running_loop().add_signal_handler(number, on_signal)
+    on_stop_signal(on_signal)
     return stopping
 
 

@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from runner.cli.history import complete_run
-from runner.cli.options import desktop_options, given, json_option
+from runner.cli.options import complete_run, desktop_options, given, json_option
 from runner.cli.terminal import echo_json
 from runner.errors import ActionFailed, BadInput
 from runner.runs.control import request

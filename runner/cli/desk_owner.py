@@ -6,10 +6,10 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from runner.cli.attend import stop_on_signals
 from runner.cli.progress import tell
+from runner.cli.signals import on_stop_signal
 from runner.desktop.desk import Desk
-from runner.desktop.session import Observer, Session
+from runner.desktop.session import Observer
 from runner.errors import EnvironmentFault, HotdeskError
 from runner.runs.task import Task
 
@@ -48,9 +48,9 @@ def _detach(keep: int) -> None:
 
 async def _own(task: Task, send: Callable[..., Any]) -> None:
     desk = Desk()
-    observer = Observer(on_progress=lambda text: send(progress=text), on_start=stop_on_signals)
+    observer = Observer(on_progress=lambda text: send(progress=text), on_start=lambda it: on_stop_signal(it.stop))
     try:
-        session: Session = await desk.start(task, observer)
+        session = await desk.start(task, observer)
     except HotdeskError as error:
         send(error=str(error), exit_code=error.exit_code)
         return

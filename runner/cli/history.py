@@ -10,20 +10,13 @@ from typing import Any
 
 import click
 
-from runner.cli.options import json_option
+from runner.cli.options import complete_run, json_option, run_argument
 from runner.cli.terminal import coloured, echo_json, one_line, printable
 from runner.errors import BadInput, EnvironmentFault, HotdeskError
 from runner.runs import store, wording
 
 _SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _NARROWEST_TASK = 20
-
-
-def complete_run(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    return [name for name in ("last", *store.run_ids()) if name.startswith(typed)]
-
-
-run_argument = click.argument("run", shell_complete=complete_run)
 
 
 @click.command()

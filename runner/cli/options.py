@@ -1,10 +1,12 @@
-"""The options that several commands share. Their values are checked where they are used, with the settings."""
+"""The arguments and options that several commands share. Values are checked where they are used."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+
+from runner.runs.store import run_ids
 
 F = TypeVar("F", bound=Callable[..., Any])
 _PATH = click.Path(path_type=Path, readable=False)
@@ -22,6 +24,12 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
 def _flag(name: str, text: str) -> Callable[[Any], Any]:
     return click.option(name, is_flag=True, default=None, help=text)
 
+
+def complete_run(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    return [name for name in ("last", *run_ids()) if name.startswith(typed)]
+
+
+run_argument = click.argument("run", shell_complete=complete_run)
 
 habit_options = _together(
     _flag("--gui-only", "Withhold the shell, and whatever else bypasses the interface."),

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 from runner.cli.terminal import coloured, echo, one_line, printable
-from runner.policy.hosts import authority
+from runner.cli.views import destination
 from runner.runs import wording
 from runner.runs.events import (
     Check,
@@ -57,8 +57,7 @@ class Progress:
                 self._line("  ✓", "succeeded", event.text)
             case Connection(allowed=False) if event.host not in self._refused:
                 self._refused.add(event.host)
-                hint = f"; allow it with {event.flag}" if event.flag else ""
-                self._line("  ✗", "stopped", f"refused {authority(event.host, event.port)}: {event.reason}{hint}")
+                self._line("  ✗", "stopped", f"refused {destination(event)}")
             case Plan():
                 self._line("  plan:", "running", event.text)
             case Notice() | Message(sender="agent"):

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from runner.cli.history import run_argument
-from runner.cli.options import desktop_options, given, json_option, model_options
+from runner.cli.options import desktop_options, given, json_option, model_options, run_argument
 from runner.cli.terminal import printable
 from runner.errors import BadInput
+from runner.runs.store import MENDED, PLAYED, find_run
 
 _parameter_option = partial(click.option, "-p", "--parameter", "pairs", metavar="NAME=VALUE", multiple=True)
 
@@ -42,8 +42,6 @@ def replay(path: Path, pairs: tuple[str, ...], as_json: bool, **flags: Any) -> i
 @_parameter_option(help="Make this value, or this input file, a parameter.")
 def recipe(run: str, output: Path | None, pairs: tuple[str, ...]) -> None:
     """Print the recipe of a successful run."""
-    from runner.runs.store import find_run
-
     text, remarks = _recipe_of(find_run(run), _values(pairs), output.absolute().parent if output else Path.cwd())
     if output:
         try:
@@ -59,7 +57,6 @@ def recipe(run: str, output: Path | None, pairs: tuple[str, ...]) -> None:
 
 
 def _recipe_of(run: Path, values: dict[str, str], folder: Path) -> tuple[str, list[str]]:
-    from runner.agent.replay import MENDED, PLAYED
     from runner.recipes.derive import derive_recipe
     from runner.recipes.template import placeholder
 

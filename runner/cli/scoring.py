@@ -1,7 +1,6 @@
 """Seeing an eval through from a terminal: a line for each trial as it ends, and then the figures."""
 
 import asyncio
-import signal
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
@@ -11,6 +10,7 @@ import click
 
 from runner.agent.start import model_for
 from runner.cli.progress import tell
+from runner.cli.signals import on_stop_signal
 from runner.cli.terminal import echo_json, one_line
 from runner.desktop.session import Observer
 from runner.errors import BadInput, Halted, HotdeskError, TaskFailed
@@ -76,8 +76,7 @@ async def _in_turn(
             tell(f"[{len(finished)}/{len(work)}] {line(finished[-1])}")
 
     workers = asyncio.gather(*(tasks := [asyncio.create_task(worker()) for _ in range(jobs)]))
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, workers.cancel)
+    on_stop_signal(workers.cancel)
     try:
         await workers
     except asyncio.CancelledError:

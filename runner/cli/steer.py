@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from runner.cli.anywhere import ask
-from runner.cli.history import complete_run, run_argument
+from runner.cli.options import complete_run, run_argument
 from runner.cli.terminal import printable
 from runner.queue.switch import allow_work, stop_everything
 

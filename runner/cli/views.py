@@ -20,7 +20,7 @@ from runner.runs.events import (
     Steered,
     Turn,
 )
-from runner.runs.result import Result
+from runner.runs.result import RefusedHost, Result
 from runner.runs.store import REPORT
 
 _LABEL_WIDTH = 10
@@ -38,7 +38,7 @@ def describe(result: Result) -> Iterator[str]:
             f"{result.delivered.get(file.path, file.path)} ({wording.size(file.bytes)})" for file in result.files
         ],
         "Partial": [f"{name} (the download did not finish)" for name in result.incomplete_downloads],
-        "Refused": [_refusal(authority(each.host, each.port), each.reason, each.flag) for each in result.refused_hosts],
+        "Refused": list(map(destination, result.refused_hosts)),
         "Notes": result.notes,
         "Started": [wording.moment(result.started)],
         "Took": [f"{wording.duration(result.seconds)}; turns: {result.turns}, actions: {result.actions}"],
@@ -68,8 +68,7 @@ def _audited(event: Event) -> tuple[str, str]:
             unmet = "(not as expected) " if event.expectation == "unmet" else ""
             return "done" if event.ok else "failed", f"{event.step}. {unmet}{one_line(said, _LONGEST_REPORTED)}"
         case Connection():
-            label = "connect" if event.allowed else "refused"
-            return label, _refusal(authority(event.host, event.port), event.reason, event.flag)
+            return "connect" if event.allowed else "refused", destination(event)
         case Turn():
             return "model", one_line(event.text, _LONGEST_REPORTED)
         case Check():
@@ -89,5 +88,7 @@ def _audited(event: Event) -> tuple[str, str]:
     return event.kind, details.get("text") or (json.dumps(details, ensure_ascii=False) if details else "")
 
 
-def _refusal(where: str, reason: str, flag: str | None) -> str:
+def destination(connection: Connection | RefusedHost) -> str:
+    """With why it was refused or failed, if it did, and the flag that would allow it."""
+    where, reason, flag = authority(connection.host, connection.port), connection.reason, connection.flag
     return where + (f": {reason}" if reason else "") + (f"; allow it with {flag}" if flag else "")

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from runner.errors import BadInput
 from runner.recipes.format import Recipe, parse_recipe
 from runner.recipes.lifting import Lifter
 from runner.recipes.origins import Origins
-from runner.recipes.player import Misfit
 from runner.recipes.template import Value, map_leaves, names_in, texts_of
 from runner.recipes.trail import follow, words_in
 from runner.recipes.writing import to_toml
@@ -19,6 +18,9 @@ from runner.runs.log import read_events, read_task
 from runner.runs.names import safe_name
 from runner.runs.reader import read_result
 from runner.runs.task import Task
+
+if TYPE_CHECKING:
+    from runner.recipes.player import Misfit
 
 _LEFT_UNSAVED = re.compile(r" unsaved\.$|left out on purpose")
 _MOST_DOUBTS_SHOWN = 4
@@ -89,7 +91,7 @@ def derive_recipe(run: Path, values: Mapping[str, str], folder: Path) -> Derived
 
 
 def mend(
-    recipe: Recipe, misfit: Misfit, values: Mapping[str, Value], task: Task, events: Iterable[Event], answer: Any
+    recipe: Recipe, misfit: "Misfit", values: Mapping[str, Value], task: Task, events: Iterable[Event], answer: Any
 ) -> Derived:
     """The steps that fitted, and then what the agent did. `events` begin where it took over."""
     kept = recipe.steps[: misfit.step - 1] if misfit.step else list(recipe.steps)

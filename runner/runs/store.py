@@ -14,6 +14,8 @@ TASK = "task.json"
 RESULT = "result.json"
 REPORT = "report.html"
 LOCK = "lock"
+PLAYED = "recipe.toml"
+MENDED = "mended.toml"
 
 
 def runs_folder() -> Path:
