@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from runner.runs.result import Claimed
+from runner.runs.result import Claimed, Status
 from runner.settings import Strict
 
 
@@ -140,7 +140,7 @@ class Steered(Timed):
 
 class Ended(Timed):
     kind: Literal["ended"] = "ended"
-    status: Literal["succeeded", "failed", "stopped", "error"]
+    status: Status
     reason: str
     answer: Any = None
     claim: Claimed | None = None

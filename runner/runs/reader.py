@@ -42,7 +42,6 @@ def _finish_for_owner(folder: Path) -> None:
         run = Run(folder, read_task(folder), lock)
         with (folder / EVENTS).open("rb+") as log:
             log.truncate(sum(len(line) for line in log if line.endswith(b"\n")))
-        run.totals = Totals.read(folder, run.task)
         reason = f"Its process was killed; `hotdesk files {run.id} -o DIR` fetches what it had saved."
         # Looking at a run should not write to an output folder that was named days ago.
         run.conclude(run.totals.ended or Ended(time=run.totals.latest, status="error", reason=reason), output=None)

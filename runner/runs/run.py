@@ -17,11 +17,9 @@ from runner.runs.log import EVENTS, Totals, read_stored_result
 from runner.runs.result import Claimed, FileInfo, Result, Status
 from runner.runs.screens import SCREENS, screen_path
 from runner.runs.seal import seal
-from runner.runs.shared import SharedFolder, container_user
+from runner.runs.shared import SharedFolder
 from runner.runs.store import RESULT, TASK, encode, hold_lock, runs_folder, write_json
 from runner.runs.task import Task
-
-__all__ = ["Run", "bare_address", "container_user"]
 
 
 class Run:
@@ -99,10 +97,6 @@ class Run:
     def cost_usd(self) -> float | None:
         return self.totals.cost_usd
 
-    @property
-    def usage(self) -> dict[str, int]:
-        return dict(self.totals.usage)
-
     def emit(self, event: Event) -> None:
         if self._append(event):
             self._tell(event)
@@ -136,9 +130,6 @@ class Run:
 
     def unfinished_downloads(self) -> list[str]:
         return self._shared.changes().downloads
-
-    def missing_expected(self) -> list[str]:
-        return unmatched(self.task.expect, [file.path for file in self.changes()])
 
     def measure(self) -> tuple[int, int]:
         return self._shared.measure()

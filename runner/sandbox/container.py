@@ -15,7 +15,7 @@ from docker.types import LogConfig, Mount, Ulimit
 from docker.utils.socket import STDOUT, SocketError, frames_iter
 
 from runner.errors import ActionFailed, BadInput, DesktopDied, EnvironmentFault
-from runner.runs.run import container_user
+from runner.runs.shared import container_user
 from runner.sandbox.labels import labels_for
 from runner.settings import Settings
 from runner.wire.channel import Channel, Dialer, Failure

@@ -81,10 +81,9 @@ def test_expected_globs(glob, path, met):
 def test_success_needs_the_expected_file(start, write):
     run = start(inputs=[write("report.xlsx")], expect=["report.xlsx", "*.pdf"])
     write(run.files / "a.pdf")
-    assert run.missing_expected() == ["report.xlsx"]
     result = run.finish("succeeded", "Done.", "Saved it.")
     assert (result.status, result.answer, paths(result.files)) == ("failed", "Saved it.", ["a.pdf"])
-    assert "report.xlsx" in result.reason
+    assert result.reason.endswith("--expect report.xlsx.")
 
 
 def test_sealing_leaves_only_plain_readable_files(start, write):

@@ -6,7 +6,7 @@ import pytest
 
 from runner.errors import BadInput, EnvironmentFault
 from runner.runs.log import read_events
-from runner.runs.run import container_user
+from runner.runs.shared import container_user
 
 
 def listing(folder):

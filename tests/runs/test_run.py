@@ -58,7 +58,7 @@ def test_the_result_adds_up_the_events(start):
     act(run, 1, b"picture")
     for _ in range(2):
         run.emit(Connection(host="a.test", port=443, allowed=False, reason="no", flag="--allow-host a.test"))
-    assert (run.turns, run.actions, run.cost_usd, run.usage) == (2, 1, 0.3, {"input_tokens": 20})
+    assert (run.turns, run.actions, run.cost_usd, run.totals.usage) == (2, 1, 0.3, {"input_tokens": 20})
     assert is_alive(run.id)
     assert read_result(run.dir).status == "running"
     result = run.finish("succeeded", "", {"total": 3})
