@@ -7,14 +7,16 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from pydantic import Field, StrictBool, ValidationError, field_validator, model_validator
+from pydantic import AfterValidator, Field, StrictBool, ValidationError, field_validator, model_validator
 
+from runner.desktop.keys import only_modifiers
 from runner.errors import ActionFailed
 from runner.settings import Strict, explain, suggestion
 
 Number = Annotated[float, Field(allow_inf_nan=False)]
 Coordinate = tuple[Number, Number]
 Words = Annotated[str, Field(min_length=1, max_length=2000)]
+Modifiers = Annotated[str, AfterValidator(only_modifiers)]
 Duration = Annotated[float, Field(ge=0, le=300)]
 MAX_TYPED = 20_000
 MAX_CELLS = 200_000
@@ -91,14 +93,14 @@ class Click(Aimed):
     action: Literal[
         "left_click", "right_click", "middle_click", "double_click", "triple_click", "back_click", "forward_click"
     ] = "left_click"
-    text: str | None = None
+    text: Modifiers | None = None
 
 
 class Hover(Aimed):
     """AIM: hover, for menus and tooltips."""
 
     action: Literal["mouse_move"] = "mouse_move"
-    text: str | None = None
+    text: Modifiers | None = None
     needs_aim = True
 
 
@@ -116,7 +118,7 @@ class Drag(Aimed):
     start_ref: int | None = None
     start_target: Words | None = None
     path: tuple[Coordinate, ...] | None = Field(None, min_length=2, max_length=500)
-    text: str | None = None
+    text: Modifiers | None = None
 
     @model_validator(mode="after")
     def _has_an_end(self) -> Self:
@@ -131,7 +133,7 @@ class Scroll(Aimed):
     action: Literal["scroll"] = "scroll"
     scroll_direction: Literal["up", "down", "left", "right"] = "down"
     scroll_amount: int = Field(5, ge=0, le=200)
-    text: str | None = None
+    text: Modifiers | None = None
 
 
 def typeable(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from runner.desktop.actions import Expect
 from runner.desktop.forms import current_value
+from runner.desktop.paging import HIDDEN
 from runner.desktop.reading import shown_text, whole_text
 from runner.desktop.scope import has_words
 from runner.desktop.sight import read_pixels, unstructured_parts
@@ -20,7 +21,6 @@ from runner.wire.waiting import until
 State = Literal["met", "unmet", "unknown"]
 
 AFTER_ACTION_SECONDS = 3.0
-_DOUBTFUL = re.compile(r"\[may be hidden from a reader: [^\]]*\]")
 _LINK_ADDRESS = re.compile(r"\]\([^)\s]*\)")
 
 
@@ -80,7 +80,7 @@ async def _is_shown(space: Workspace, words: str) -> bool | None:
     text = _LINK_ADDRESS.sub("]", await whole_text(space))
     if space.document_app:
         text += "\n" + await shown_text(space)
-    if any(has_words(each, words) for each in (_DOUBTFUL.sub("", text), re.sub(r"[][]", "", _DOUBTFUL.sub("", text)))):
+    if any(has_words(each, words) for each in (HIDDEN.sub("", text), re.sub(r"[][]", "", HIDDEN.sub("", text)))):
         return True
     # Faded text may or may not be legible, and a canvas says nothing: the pixels decide, as far as OCR can.
     is_doubtful = has_words(text, words)

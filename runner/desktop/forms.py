@@ -60,7 +60,7 @@ async def select(step: Step, action: Select) -> str:
     else:
         node = (
             await referred_to(step.space, action.ref)
-            if action.ref
+            if action.ref is not None
             else (await approach(step, action.coordinate, None, None)).node
         )
         if node is None:
@@ -222,10 +222,9 @@ async def _slide(step: Step, found: Found, target: str, text: str) -> None:
     async def position() -> float:
         return float((await step.guest.node(found.node.id) or found.node).text)
 
-    try:
-        wanted = float(text)
-    except ValueError:
-        raise ActionFailed(f"{mention(found.node)} takes a number.") from None
+    if not re.fullmatch(r"-?\d{0,15}\.?\d+", text.strip()):
+        raise ActionFailed(f"{mention(found.node)} takes a number.")
+    wanted = float(text)
     await press(step, await approach_node(step, found, target), verb="fill in")
     before = await position()
     if before != wanted:

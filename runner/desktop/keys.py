@@ -54,6 +54,13 @@ def parse_chord(text: str) -> list[str]:
     return [_name(key.lower() if len(key) == 1 and len(keys) > 1 else key) for key in keys]
 
 
+def only_modifiers(text: str) -> str:
+    """Any other key that was held for a click would be pressed without an approval having judged it."""
+    if not all(re.fullmatch(r"(?i)(control|shift|alt|super)_[lr]", key) for key in parse_chord(text)):
+        raise ValueError("should name only keys to hold, such as ctrl or shift")
+    return text
+
+
 def _name(key: str) -> str:
     plain = re.sub(r"[\s_-]", "", key).lower()
     if coded := re.fullmatch(r"key([a-z])|(?:digit|numpad|kp)(\d)", plain):

@@ -1,11 +1,17 @@
 """Long text a page at a time, or only the lines that mention something."""
 
+import re
+
 from runner.errors import ActionFailed
 
 PAGE = 12_000
 """Characters: about 3,000 tokens."""
 _AROUND = 400
 _UNASKED = 4000
+_BRACKETED = r"\[(?:\[[^\][]*\]|[^\][])*\]"
+"""A link, a button or a field; a link may hold an image."""
+HIDDEN = re.compile(rf"\[may be hidden from a reader: (?:(?:{_BRACKETED}|[^\][])*|[^\]]*)\]")
+"""How `read` marks what a person would not see, links and all."""
 
 
 def paged(text: str, page: int, find: str | None = None, size: int = PAGE) -> str:

@@ -98,7 +98,8 @@ async def hover(step: Step, action: Hover) -> str:
     target = action.target and await _through_menus(step, action.target)
     hit = await approach(step, action.coordinate, target, action.ref, to_press=False)
     await step.commit(of_document(step, f"hover over {hit.words}"), hit.point, await control_of(step, hit))
-    await step.settle(quiet=_TOOLTIP_SECONDS if not step.space.is_dragging else 0.04, animation=_TOOLTIP_SECONDS)
+    async with holding(step, action.text):
+        await step.settle(quiet=_TOOLTIP_SECONDS if not step.space.is_dragging else 0.04, animation=_TOOLTIP_SECONDS)
     tip = hit.node and hit.node.id and await step.guest.get(str, "structure.tooltip", node_id=hit.node.id)
     return f"Hovering over {hit.words}." + (f" Its tooltip: {quoted(tip, 300)}" if tip else "")
 

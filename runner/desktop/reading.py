@@ -15,6 +15,7 @@ from runner.desktop.snapshot import BUDGET, Outline, in_reading_order
 from runner.desktop.step import Step, Workspace, shared_path
 from runner.desktop.tree import label_of, quoted
 from runner.errors import ActionFailed
+from runner.policy.stakes import Deed
 from runner.runs.openable import web_address
 from runner.wire.shapes import CONTROLS
 
@@ -178,7 +179,8 @@ async def _read_address(step: Step, given: str, action: Read, size: int) -> str:
     space = step.space
     if not (address := web_address(given)):
         return f"== {given}\nThis is not a web address."
-    step.record(f"read {address}")
+    await space.gate.admit_app("firefox", to_open=True)
+    await step.commit(Deed(f"read {address}"), is_input=True)
     since = len(space.news)
     had_browser = any(window.app == "firefox" for window in space.now.windows)
     try:

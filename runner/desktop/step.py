@@ -136,10 +136,13 @@ class Step:
         point: Point | None = None,
         control: Control | None = None,
         recheck: Callable[[], Awaitable[None]] | None = None,
+        *,
+        is_input: bool = False,
     ) -> None:
         """The last stop before anything is pressed. A step of several presses passes it for each.
 
-        `recheck` raises unless the deed is still what it was, which is in doubt once time has passed.
+        `recheck` raises unless the deed is still what it was, which is in doubt once time has passed. `is_input` has
+        it judged even though the action only looks.
         """
         space = self.space
 
@@ -151,7 +154,7 @@ class Step:
             self.record(deed.summary)
             return
         await space.steering.checkpoint()
-        has_waited = self.action.is_input and await space.gate.admit(deed, picture)
+        has_waited = (is_input or self.action.is_input) and await space.gate.admit(deed, picture)
         self.record(deed.summary, point, control)
         if space.settings.pace == "human" and self.action.is_input:
             has_waited = True

@@ -7,7 +7,7 @@ from typing import Any
 from runner.agent.start import hand_over, model_for
 from runner.desktop.road import Road
 from runner.desktop.session import Ending, Observer, Session, conduct
-from runner.errors import Halted, ModelFault
+from runner.errors import EnvironmentFault, Halted, ModelFault
 from runner.evals.case import Case, task_for
 
 
@@ -28,7 +28,7 @@ class Trial:
 
 
 async def attempt(case: Case, seed: int, flags: Mapping[str, Any], observer: Observer) -> Trial:
-    """Raises if the provider or the user ended it, since neither says anything of the model."""
+    """Raises if no desktop started, or the provider or the user ended it: that says nothing of the model."""
     sessions: list[Session] = []
     with case.site(seed) as site:
         task = task_for(case, site, flags)
@@ -40,6 +40,8 @@ async def attempt(case: Case, seed: int, flags: Mapping[str, Any], observer: Obs
             return await hand_over(model, session, road, "\n".join(filter(None, [opened, await case.situation(site)])))
 
         result = await conduct(task, work, observer)
+    if result.status == "error" and not sessions:
+        raise EnvironmentFault(result.reason)
     if sessions and isinstance(sessions[0].fault, ModelFault):
         raise sessions[0].fault
     if result.status == "stopped":

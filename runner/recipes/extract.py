@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from runner.desktop.paging import HIDDEN
 from runner.desktop.tree import quoted
 from runner.errors import ActionFailed
 from runner.recipes.template import Table
 from runner.wire.shapes import fold
 
-_BRACKETED = r"\[(?:\[[^\][]*\]|[^\][])*\]"
-"""A link, a button or a field; a link may hold an image."""
-_HIDDEN = re.compile(rf"\[may be hidden from a reader: (?:(?:{_BRACKETED}|[^\][])*|[^\]]*)\]")
 _CUT = re.compile(r"\n\[[\d,]+ bytes left out\]\n")
 _LINK = re.compile(r"\[([^\][\n]*)\]\([^)\s]*\)")
 _SHEET_HEADING = re.compile(r'\ASheet ".*\n# \| .*\n')
@@ -23,7 +21,7 @@ def legible(text: str) -> str:
     """What a person sees: without hidden text, link addresses, formulas and a sheet's row numbers."""
     if _SHEET_HEADING.match(text):
         text = re.sub(r"(?m)^\d+ (\|.*)$", r"\1 |", _FORMULA.sub("", _SHEET_HEADING.sub("", text)))
-    return re.sub(r"(?m)^# ", "", _LINK.sub(r"\1", _HIDDEN.sub("", text))).strip()
+    return re.sub(r"(?m)^# ", "", _LINK.sub(r"\1", HIDDEN.sub("", text))).strip()
 
 
 def printed(report: str) -> str:

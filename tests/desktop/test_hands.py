@@ -102,6 +102,13 @@ async def test_html_drag_and_drop(do, site):
     assert site.notes == ["card", "card"]
 
 
+async def test_only_a_modifier_can_be_held_for_a_click(do, site):
+    await do.page("<input autofocus onkeydown='note(event.key)'>")
+    for name in ("left_click", "scroll", "left_click_drag", "mouse_move"):
+        assert "only keys to hold" in await do.refused(action(name, coordinate=[400, 400], text="Return"))
+    assert site.notes == []
+
+
 async def test_a_drag_passes_every_point_of_its_path(do, site):
     await do.page("""<body style="margin:0;height:100vh;user-select:none" onmousedown="seen = new Set()"
         onmousemove="window.seen?.add(event.screenX + ':' + event.screenY)" onmouseup="note([...seen])">""")

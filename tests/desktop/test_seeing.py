@@ -103,6 +103,12 @@ async def test_illegible_text_is_in_no_snapshot_and_is_marked_however_short(do):
     assert (await do.last(action("snapshot"))).splitlines()[-2:] == ['"Card"', '# "Offer"']
 
 
+async def test_hidden_text_after_a_link_meets_no_expectation(do):
+    await do.page("<p style='opacity:0'><a href='/x'>See</a> Payment received</p>")
+    seen = await do.desktop.do(action("wait_for", text="Payment received", timeout=0))
+    assert seen.steps[0].expectation != "met"
+
+
 async def test_read_says_what_is_folded_or_disabled(do):
     await do.page("<details><summary>Returns</summary>Soon</details><label>Town <input disabled value=Oslo></label>")
     text = await do(READ)

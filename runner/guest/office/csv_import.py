@@ -9,6 +9,8 @@ _CODE = re.compile(r"0\d+|\+\d+|\d{16,}")
 """As a number it would lose a leading zero, a plus or its last digits."""
 _DECIMAL_COMMA = re.compile(r"-?\d{1,3}(\.?\d{3})*,(\d{1,2}|\d{4,})")
 _AS_TEXT, _UTF8, _ENGLISH, _GERMAN = 2, 76, 1033, 1031
+# A quote that is never closed makes one field of all the rest.
+csv.field_size_limit(_SAMPLE_BYTES)
 
 
 def import_filter(file: Path) -> str:
