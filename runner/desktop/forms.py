@@ -7,8 +7,9 @@ from runner.desktop.actions import Fill, Select
 from runner.desktop.approach import approach, approach_node
 from runner.desktop.dates import in_segments
 from runner.desktop.keying import press_keys, same_number, says_the_same, send_text, value_of
-from runner.desktop.locate import Found, NotFound, find_node, referred_to
+from runner.desktop.locate import Found, NotFound, find_ahead, find_node, referred_to
 from runner.desktop.pointing import press
+from runner.desktop.resolve import is_out_of_reach
 from runner.desktop.step import Step, shared_path
 from runner.desktop.tree import label_of, mention, quoted
 from runner.errors import ActionFailed
@@ -19,6 +20,7 @@ _FLAGS = dict.fromkeys(("true", "yes", "on", "checked", "1"), True) | dict.fromk
     ("false", "no", "off", "0", ""), False
 )
 _LISTS = ("combobox", "listbox", "table", "list")
+_FILLABLE = (*INPUTS, "table")
 _NO_FILE = "No file selected"
 
 
@@ -28,10 +30,11 @@ class _LostFocus(ActionFailed):
 
 async def fill(step: Step, action: Fill) -> str:
     filled: list[tuple[Node, str | bool]] = []
+    ahead = await find_ahead(step.space, list(action.fields), _FILLABLE) if step.space.now.address else {}
     for target, value in action.fields.items():
         try:
             try:
-                filled.append(await _fill_one(step, target, value))
+                filled.append(await _fill_one(step, target, value, ahead.get(target)))
             except _LostFocus:
                 # Leaving the last field may have made the page build its form anew.
                 filled.append(await _fill_one(step, target, value))
@@ -87,9 +90,11 @@ async def _find_list(step: Step, target: str) -> Found:
         raise
 
 
-async def _fill_one(step: Step, target: str, value: str | bool) -> tuple[Node, str | bool]:
+async def _fill_one(step: Step, target: str, value: str | bool, seen: Node | None = None) -> tuple[Node, str | bool]:
+    now = seen and await step.guest.node(seen.id)
+    is_as_seen = seen and now and (now.role, now.name) == (seen.role, seen.name) and not is_out_of_reach(now)
     try:
-        found = await find_node(step.space, target, (*INPUTS, "table"))
+        found = Found(now, now) if now and is_as_seen else await find_node(step.space, target, _FILLABLE)
     except NotFound as missing:
         found, value = await _find_unusual(step, target, value, missing)
     node = found.node

@@ -11,7 +11,7 @@ from runner.desktop.step import Workspace
 from runner.desktop.targets import TEXT, Reading, cell_in, readings
 from runner.desktop.tree import Tree, label_of, mention, quoted
 from runner.errors import ActionFailed
-from runner.wire.shapes import CONTROLS, INPUTS, Node, Setting, area, centre
+from runner.wire.shapes import CONTROLS, INPUTS, Node, Setting, area, centre, fold
 
 _MOST_LISTED = 8
 
@@ -77,6 +77,17 @@ async def find_node(space: Workspace, target: str, prefer: tuple[str, ...] = CON
             f"{quoted(target)} fits {len(nodes)} things; nothing was done. {await _listed(space, nodes)}"
         )
     raise await _not_found(space, tree, target, ways)
+
+
+async def find_ahead(space: Workspace, targets: list[str], prefer: tuple[str, ...]) -> dict[str, Node]:
+    """In one search of a page, those targets that are simply one control's own name. They may be stale when used."""
+    tree = await space.mentioning(sorted(map(fold, targets)), [])
+    matches = {target: resolve(tree, [Reading(fold(target))], prefer) for target in targets}
+    return {
+        target: match.nodes[0]
+        for target, match in matches.items()
+        if match and [fold(node.name) for node in match.nodes] == [fold(target)] and match.nodes[0].role in prefer
+    }
 
 
 async def referred_to(space: Workspace, number: int) -> Node:

@@ -56,9 +56,13 @@ def near_misses(tree: Tree, readings: list[Reading]) -> list[Node]:
     return [node for score, node in sorted(scored, key=lambda entry: -entry[0])[:_MOST_NEAR] if score >= 0.72]
 
 
+def is_out_of_reach(node: Node) -> bool:
+    return area(node.box) <= 16 or node.box[2] < 0
+
+
 def pressable_part(tree: Tree, node: Node) -> Node:
     """A styled checkbox hides the real one, and is worked by its label."""
-    if node.role in ("checkbox", "radio") and (area(node.box) <= 16 or node.box[2] < 0):
+    if node.role in ("checkbox", "radio") and is_out_of_reach(node):
         labels = [each for each in tree.nodes if each.role == "label" and label_of(each) == label_of(node)]
         return min(labels, key=lambda each: abs(tree.order[each.id] - tree.order[node.id]), default=node)
     return node

@@ -104,3 +104,10 @@ async def test_a_form_that_is_built_anew_on_each_change(do):
           `<p><input aria-label=${n} value="${v[n] ?? ""}" onchange="v.${n} = value; setTimeout(draw)">`).join("") }
         draw()</script>""")
     assert 'First = "Ann"; Last = "Lima"' in await do(fill(First="Ann", Last="Lima"))
+
+
+async def test_a_box_that_an_earlier_entry_ticked_is_left_ticked(do):
+    await do.page("""<label><input type=checkbox onchange="tea.checked = true">Lunch</label>
+        <label><input type=checkbox id=tea>Tea</label><button onclick="note(tea.checked)">Tell</button>""")
+    await do(action("fill", fields={"Lunch": True, "Tea": True}), click("Tell"))
+    assert do.site.notes == ["true"]
