@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from runner.desktop.paging import as_quotation
 from runner.desktop.reading import file_text
 from runner.desktop.step import Workspace
 from runner.desktop.tree import quoted
@@ -46,7 +47,8 @@ class Evidence:
         parts = []
         for file in unseen[:MOST_SHOWN]:
             found = await self.inspect(file)
-            parts.append(f"{quoted(file.path, 200)}, as saved, holds:\n{found.text}" if found.opens else found.text)
+            holds = f"{quoted(file.path, 200)}, as saved, holds:\n{as_quotation(found.text)}"
+            parts.append(holds if found.opens else found.text)
         return "\n".join(parts)
 
 

@@ -29,7 +29,12 @@ def paged(text: str, page: int, find: str | None = None, size: int = PAGE) -> st
 
 def opening_of(text: str) -> str:
     """As much as is worth telling unasked."""
-    return text if len(text) <= _UNASKED else f"{text[:_UNASKED]}… [`read` gives the rest.]"
+    return as_quotation(text[:_UNASKED]) + "… [`read` gives the rest.]" * (len(text) > _UNASKED)
+
+
+def as_quotation(text: str) -> str:
+    """So that no line of a page or a file can pass for the user's, whose words come in the same message."""
+    return "\n".join(f"> {line}" for line in text.splitlines())
 
 
 def _mentions(text: str, words: str) -> str:
