@@ -45,7 +45,7 @@ def test_a_file_that_the_task_asks_for_is_checked_without_expect(hotdesk):
     script = [[finish()], [MAKE, finish()], [finish()]]
     result, vendor = play(hotdesk, script, task="Greet me and save it as made.txt.")
     assert "Not accepted" in vendor.told(1)
-    assert "as saved, holds:\nhello" in vendor.told(2)
+    assert "as saved, holds:\n> hello" in vendor.told(2)
     assert result["status"] == "succeeded"
 
 
