@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import reduce
+from urllib.parse import unquote, unquote_plus
 
 from PIL import Image
 
@@ -91,14 +92,15 @@ class Veil:
         return boxes
 
     def _has_secret(self, text: str) -> bool:
-        folded = unpadded(text).casefold()
-        return any(spelling in folded for spelling in self._spellings)
+        # An address bar decodes some characters of an address and not others.
+        readings = [read(unpadded(text)).casefold() for read in (str, unquote, unquote_plus)]
+        return any(spelling in reading for spelling in self._spellings for reading in readings)
 
     async def _extent(self, link: Link, path: str, text: str) -> Box:
         """From the first echo in the text to the last; the whole text if its offsets cannot be trusted."""
         folded = text.casefold()
         found = [(folded.find(each), folded.rfind(each) + len(each)) for each in self._spellings if each in folded]
-        spans = found if found and len(folded) == len(text) else [(0, len(text))]
+        spans = found if found and len(folded) == len(text) and "%" not in text else [(0, len(text))]
         asked = [(path, spi.method("Text.GetRangeExtents", "iiu", *span, spi.ON_SCREEN)) for span in spans]
         left, top, right, bottom = reduce(hull, map(box_of, await link.ask(asked)))
         return left - 2, top - 2, right + 2, bottom + 2

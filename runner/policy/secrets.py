@@ -50,7 +50,11 @@ class Secrets:
         self._secrets = {
             name: Secret(name, tuple(o for n, o in bound if n == name), _value(name, environ)) for name, _ in bound
         }
-        self._patterns = [(_pattern(secret), f"${secret.name}") for secret in self._secrets.values()]
+        self._patterns = [
+            (pattern(secret), f"${secret.name}")
+            for pattern in (_partly_encoded, _pattern)
+            for secret in self._secrets.values()
+        ]
 
     def named_by(self, text: str) -> Secret | None:
         """The secret that `text` is the placeholder of. One inside other text is refused rather than sent as it is."""
@@ -124,3 +128,9 @@ def _pattern(secret: Secret) -> re.Pattern[str]:
         for length in range(min(len(spelling) - 1, 200), _SHORTEST_FRAGMENT - 1, -1)
     ]
     return re.compile("|".join(whole + cut), re.IGNORECASE)
+
+
+def _partly_encoded(secret: Secret) -> re.Pattern[str]:
+    """An address bar decodes some characters of an address and not others."""
+    forms = ((character, "%" + character.encode().hex("%"), *["+"] * (character == " ")) for character in secret.value)
+    return re.compile("".join(f"(?:{'|'.join(map(re.escape, each[::-1]))})" for each in forms), re.IGNORECASE)

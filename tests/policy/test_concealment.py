@@ -49,7 +49,7 @@ def test_a_secret_reaches_its_field_and_nothing_else(hotdesk, site):
 
 async def test_pictures_are_the_same_whatever_the_secret(site, monkeypatch):
     page, pictures = site.page(ECHO.replace('<p id=e style="', '<p id=e style="font-family:monospace;')), []
-    for value in ("aaaa1111", "WXYZ8642"):
+    for value in ("aaé@1111", "WXü@8642"):
         monkeypatch.setenv("PW", value)
         async with Desktop(network="none", expose=[site.port], open=page, secret=[f"PW@127.0.0.1:{site.port}"]) as box:
             seen = await box.do(typed("$PW", target="Password"), click("Sign in"), click([900, 600]), check=True)
@@ -57,7 +57,9 @@ async def test_pictures_are_the_same_whatever_the_secret(site, monkeypatch):
     assert ImageChops.difference(*pictures).getextrema()[1] < 40
 
 
-@pytest.mark.parametrize("echo", [SECRET, "Xy7%20%26%C3%A9%2Fqwertz", "Xy7 &amp;é/qwertz", "XY7 &É/QWERTZ", SECRET[:9]])
+@pytest.mark.parametrize(
+    "echo", [SECRET, "Xy7%20%26%C3%A9%2Fqwertz", "Xy7+%26é%2Fqwertz", "Xy7 &amp;é/qwertz", "XY7 &É/QWERTZ", SECRET[:9]]
+)
 def test_a_secret_is_known_in_its_usual_spellings_and_when_cut_short(echo):
     secrets = Secrets(Settings(secret=["PW@shop.example"]), {"PW": SECRET})
     assert secrets.redact({"said": [f"is {echo}"]}) == {"said": ["is $PW"]}
