@@ -13,6 +13,8 @@ from runner.runs.control import request
 from runner.runs.store import find_run
 from runner.wire.nesting import parse_shallow
 
+_desk_id = click.argument("run", metavar="ID", shell_complete=complete_run)
+
 
 @click.group()
 def desk() -> None:
@@ -36,7 +38,7 @@ def start(**flags: Any) -> None:
 
 
 @desk.command()
-@click.argument("run", metavar="ID", shell_complete=complete_run)
+@_desk_id
 @click.argument("actions", metavar="JSON")
 def do(run: str, actions: str) -> int:
     """Run one action, or a list of them; `-` reads them from standard input."""
@@ -50,7 +52,7 @@ def do(run: str, actions: str) -> int:
 
 
 @desk.command()
-@click.argument("run", metavar="ID", shell_complete=complete_run)
+@_desk_id
 @click.argument("description")
 def locate(run: str, description: str) -> None:
     """Print the point that a description means, as [x, y]."""
@@ -62,7 +64,7 @@ def locate(run: str, description: str) -> None:
 
 
 @desk.command()
-@click.argument("run", metavar="ID", shell_complete=complete_run)
+@_desk_id
 @json_option
 def stop(run: str, as_json: bool) -> int:
     """End the desktop, and hand back its files."""

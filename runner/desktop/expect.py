@@ -80,7 +80,8 @@ async def _is_shown(space: Workspace, words: str) -> bool | None:
     text = _LINK_ADDRESS.sub("]", await whole_text(space))
     if space.document_app:
         text += "\n" + await shown_text(space)
-    if any(has_words(each, words) for each in (HIDDEN.sub("", text), re.sub(r"[][]", "", HIDDEN.sub("", text)))):
+    legible = HIDDEN.sub("", text)
+    if any(has_words(each, words) for each in (legible, re.sub(r"[][]", "", legible))):
         return True
     # Faded text may or may not be legible, and a canvas says nothing: the pixels decide, as far as OCR can.
     is_doubtful = has_words(text, words)

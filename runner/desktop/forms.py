@@ -90,11 +90,17 @@ async def _find_list(step: Step, target: str) -> Found:
         raise
 
 
-async def _fill_one(step: Step, target: str, value: str | bool, seen: Node | None = None) -> tuple[Node, str | bool]:
+async def _find_field(step: Step, target: str, seen: Node | None) -> Found:
+    """`seen` is what the search ahead found, which an earlier entry may since have changed."""
     now = seen and await step.guest.node(seen.id)
-    is_as_seen = seen and now and (now.role, now.name) == (seen.role, seen.name) and not is_out_of_reach(now)
+    if seen and now and (now.role, now.name) == (seen.role, seen.name) and not is_out_of_reach(now):
+        return Found(now, now)
+    return await find_node(step.space, target, _FILLABLE)
+
+
+async def _fill_one(step: Step, target: str, value: str | bool, seen: Node | None = None) -> tuple[Node, str | bool]:
     try:
-        found = Found(now, now) if now and is_as_seen else await find_node(step.space, target, _FILLABLE)
+        found = await _find_field(step, target, seen)
     except NotFound as missing:
         found, value = await _find_unusual(step, target, value, missing)
     node = found.node

@@ -15,9 +15,8 @@ from runner.errors import ActionFailed, BadInput
 from runner.recipes.quoting import Quoter, fault_in
 from runner.recipes.template import NAME, Value, map_leaves, names_in, texts_of
 from runner.runs.options import Request
-from runner.settings import Strict, read_toml, suggestion, validate
+from runner.settings import MAX_TOML_BYTES, Strict, read_toml, suggestion, validate
 
-MAX_BYTES = 2_000_000
 MAX_STEPS = 2000
 POINTS = ("coordinate", "start_coordinate", "path")
 
@@ -86,9 +85,9 @@ class Recipe:
 
 def load_recipe(path: Path) -> Recipe:
     """Reads and checks a recipe, or raises `BadInput`. Its `parameters` say which values it takes."""
-    if path.exists() and not (path.is_file() and path.stat().st_size <= MAX_BYTES):
-        raise BadInput(f"{path} is no recipe: that is a TOML file of up to {MAX_BYTES // 10**6} MB.")
-    return parse_recipe(read_toml(path, MAX_BYTES), path.absolute().parent, str(path))
+    if path.exists() and not (path.is_file() and path.stat().st_size <= MAX_TOML_BYTES):
+        raise BadInput(f"{path} is no recipe: that is a TOML file of up to {MAX_TOML_BYTES // 10**6} MB.")
+    return parse_recipe(read_toml(path), path.absolute().parent, str(path))
 
 
 def parse_recipe(document: Mapping[str, Any], folder: Path, source: str) -> Recipe:

@@ -9,9 +9,10 @@ import pytest
 
 from runner.errors import BadInput
 from runner.policy.network import NetworkPolicy, Refused
-from runner.recipes.format import MAX_BYTES, MAX_STEPS, load_recipe, parse_recipe
+from runner.recipes.format import MAX_STEPS, load_recipe, parse_recipe
 from runner.recipes.job import prepare
 from runner.recipes.writing import to_toml
+from runner.settings import MAX_TOML_BYTES
 from tests.support.driving import action, click, key, opened, typed
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -93,7 +94,7 @@ def test_files_as_people_save_them_and_their_limits(write, tmp_path):
     path.write_bytes(b"\xef\xbb\xbf" + ORDERS.read_bytes().replace(b"\n", b"\r\n"))
     assert load_recipe(path).plain() == load_recipe(ORDERS).plain()
     for content, cause in [
-        (b"#" * (MAX_BYTES + 1), "2 MB"),
+        (b"#" * (MAX_TOML_BYTES + 1), "2 MB"),
         (b"version = 2", "version 2"),
         (b"a=" + b"[" * 9999, "nested"),
     ]:
